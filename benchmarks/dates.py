@@ -1,4 +1,4 @@
-"""Date phrases of a public corpus, each set as a reminder: `python -m benchmarks.dates [--show]`.
+"""Date phrases, each set as a reminder: `python -m benchmarks.dates [FILE] [--show]`.
 
 A phrase that names only a day is given an hour, as its writer would. The reminder's own draft
 reads it, so the outcome is what `#remind PHRASE TEXT` would reply.
@@ -51,15 +51,16 @@ async def run(cases):
             return [(case, *await outcome_of(local, case)) for case in cases]
 
 
-def load():
-    return [json.loads(line) for line in CORPUS.read_text("utf-8").splitlines()]
+def load(path=CORPUS):
+    return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("file", nargs="?", type=Path, default=CORPUS)
     parser.add_argument("--show", action="store_true", help="print what is asked or wrong")
     options = parser.parse_args()
-    results = asyncio.run(run(load()))
+    results = asyncio.run(run(load(options.file)))
     for case, outcome, reply in results:
         if options.show and outcome in ("asked", "wrong"):
             print(outcome, case["now"], case["text"], case["readings"], repr(reply), sep=" | ")

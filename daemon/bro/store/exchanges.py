@@ -77,9 +77,12 @@ class Exchanges:
         self._set(request, things=dump_json(things))
 
     def add_step(self, request: str, action: str, payload: Json) -> None:
-        earlier = self.change_by(request)
-        steps = [*(earlier.steps if earlier else []), (action, payload)]
-        self._set(request, changed=True, steps=dump_json(steps))
+        self._db.run(
+            """INSERT INTO exchanges (request, at, changed, steps)
+               VALUES (?1, ?2, 1, json_array(json(?3))) ON CONFLICT (request)
+               DO UPDATE SET changed = 1, steps = json_insert(steps, '$[#]', json(?3))""",
+            *(request, self._clock(), dump_json((action, payload))),
+        )
 
     def change_by(self, request: str) -> Change | None:
         return self._last_change("request = ?", request)

@@ -45,6 +45,30 @@ MIGRATIONS = [
         VALUES (new.id, new.text, new.attached, new.slot);
     END;
     """,
+    """
+    -- Indexing one note costs more than storing it. So the newest wait, until a search or a batch.
+    CREATE VIEW unindexed_notes AS SELECT id, text, attached, slot FROM notes
+    WHERE id > (SELECT coalesce(max(id), 0) FROM note_words_docsize);
+
+    DROP TRIGGER note_added;
+    DROP TRIGGER note_removed;
+    DROP TRIGGER note_changed;
+    CREATE TRIGGER note_added AFTER INSERT ON notes WHEN new.id % 32 = 0 BEGIN
+        INSERT INTO note_words (rowid, text, attached, slot) SELECT * FROM unindexed_notes;
+    END;
+    CREATE TRIGGER note_removed AFTER DELETE ON notes
+    WHEN old.id IN (SELECT id FROM note_words_docsize) BEGIN
+        INSERT INTO note_words (note_words, rowid, text, attached, slot)
+        VALUES ('delete', old.id, old.text, old.attached, old.slot);
+    END;
+    CREATE TRIGGER note_changed AFTER UPDATE ON notes
+    WHEN old.id IN (SELECT id FROM note_words_docsize) BEGIN
+        INSERT INTO note_words (note_words, rowid, text, attached, slot)
+        VALUES ('delete', old.id, old.text, old.attached, old.slot);
+        INSERT INTO note_words (rowid, text, attached, slot)
+        VALUES (new.id, new.text, new.attached, new.slot);
+    END;
+    """,
 ]
 
 _MOST_WORDS = 8
@@ -120,6 +144,7 @@ def holding_all(db: Database, query: str, slot: int | None, limit: int) -> list[
     wanted = words(query)[:_MOST_WORDS]
     if any(map(is_unspaced, wanted)):
         return _holding_text(db, query, slot, limit)
+    _complete_index(db)
     choices = [_any_of(db, word, [word], prefix=True) for word in wanted]
     return _search(db, " AND ".join(choices), slot, limit) if choices else []
 
@@ -127,6 +152,7 @@ def holding_all(db: Database, query: str, slot: int | None, limit: int) -> list[
 def holding_some(db: Database, wanted: Sequence[str], slot: int | None = None) -> list[Note]:
     """The newest that hold all these folded words, or all but one, or any, in whatever form."""
     wanted = wanted[:_MOST_WORDS]
+    _complete_index(db)
     choices = []
     for word in wanted:
         names = {*matching.stems(word), *matching.synonyms(word)}
@@ -140,6 +166,11 @@ def holding_some(db: Database, wanted: Sequence[str], slot: int | None = None) -
     for word in filter(is_unspaced, wanted):
         found |= {note.id: note for note in _holding_text(db, word, slot, _NOTES_PER_QUERY)}
     return list(found.values())
+
+
+def _complete_index(db: Database) -> None:
+    if db.value("SELECT 1 FROM unindexed_notes"):
+        db.run("INSERT INTO note_words (rowid, text, attached, slot) SELECT * FROM unindexed_notes")
 
 
 def _any_of(db: Database, word: str, names: Sequence[str], *, prefix: bool) -> str:
