@@ -3,18 +3,19 @@
 import asyncio
 import base64
 import tempfile
-from collections.abc import AsyncIterator
 from dataclasses import replace
-from typing import BinaryIO
+from typing import BinaryIO, cast
 from urllib.parse import urlsplit
 
-from bro import http, web
 from bro.api import Context, InputError, Unavailable
 from bro.attachments import FileLink, encrypt_file, format_of
 from bro.clock import HOUR, MINUTE
+from bro.files import make_private_folder
 from bro.jsonio import parse_json
 from bro.text import excerpt
+from bro_handlers.files import shelf, wording, workers
 from bro_handlers.files.settings import FilesSection
+from bro_handlers.files.worker.protocol import Trouble, Upload, Uploaded
 
 _AUTHORIZATION = 24242
 _SERVER_LIST = 10063
@@ -22,13 +23,8 @@ _KNOWN_SERVERS = "files.servers"
 _READ_AT = "files.servers_read_at"
 _FRESH_FOR = MINUTE
 _MOST_SERVERS = 5
-_CHUNK = 2**16
 _SLOWEST_BYTES_A_SECOND = 50_000
 _ANSWER_SECONDS = 20
-
-
-class _Refused(Exception):
-    """One server's reason."""
 
 
 async def upload(ctx: Context, source: BinaryIO, name: str) -> FileLink:
@@ -39,13 +35,15 @@ async def upload(ctx: Context, source: BinaryIO, name: str) -> FileLink:
     found = format_of(source.read(2**20))
     source.seek(0)
     reasons = []
-    with tempfile.TemporaryFile(dir=ctx.folder) as encrypted:
-        link = await asyncio.to_thread(encrypt_file, source, encrypted)
+    folder = make_private_folder(shelf.folder(ctx))
+    with tempfile.NamedTemporaryFile(dir=folder, prefix=".out-") as encrypted:
+        link = await asyncio.to_thread(encrypt_file, source, cast(BinaryIO, encrypted))
+        encrypted.flush()
         for server in candidates:
             try:
-                url = await _put(ctx, server, encrypted, link)
-            except _Refused as refusal:
-                reasons.append(str(refusal))
+                url = await _put(ctx, server, encrypted.name, link)
+            except Trouble as trouble:
+                reasons.append(wording.explained(ctx, trouble))
             else:
                 return replace(link, url=url, name=name, type=found.type)
     raise Unavailable("Blossom", "; ".join(reasons))
@@ -74,47 +72,28 @@ async def servers(ctx: Context) -> list[str]:
     return known
 
 
-async def _put(ctx: Context, server: str, encrypted: BinaryIO, link: FileLink) -> str:
-    host = urlsplit(server).hostname or ""
+async def _put(ctx: Context, server: str, path: str, link: FileLink) -> str:
+    """Where the server has put the file. Raises `Trouble` with its reason."""
+    host, settings = urlsplit(server).hostname or "", ctx.section(FilesSection)
     headers = {
         "authorization": _token(ctx, host, link.sha256),
         "content-type": "application/octet-stream",
         "content-length": str(link.size),
         "x-sha-256": link.sha256,
     }
-    try:
-        async with asyncio.timeout(_ANSWER_SECONDS + link.size / _SLOWEST_BYTES_A_SECOND):
-            response = await http.send(
-                "PUT",
-                f"{server}/upload",
-                max_bytes=_CHUNK,
-                address=await _checked_address(ctx, server, host),
-                headers=headers,
-                content=_chunks(encrypted),
-            )
-    except TimeoutError:
-        raise _Refused(ctx.t("server_slow", host=host)) from None
-    except (http.FetchError, OSError) as error:
-        raise _Refused(ctx.t("server_down", host=host, reason=error)) from None
-    if not response.ok:
-        reason = f"HTTP {response.status} {excerpt(response.headers.get('x-reason', ''), 200)}"
-        key = "server_refuses_type" if response.status == 415 else "server_refuses"
-        raise _Refused(ctx.t(key, host=host, reason=reason.strip()))
-    url = _stored_at(response.body, link)
+    seconds = _ANSWER_SECONDS + link.size / _SLOWEST_BYTES_A_SECOND
+    # On a station, another owner's own list must not lead into the captain's network.
+    trusted = ctx.is_captain or settings.private_addresses or server in settings.blossom
+    task = Upload(path, f"{server}/upload", host, headers, seconds, trusted)
+    answer = await workers.TRANSFERRING.run(task, Uploaded, seconds=seconds + workers.START_SECONDS)
+    if not 200 <= answer.status < 300:
+        reason = f"HTTP {answer.status} {excerpt(answer.reason, 200)}".strip()
+        key = "server_refuses_type" if answer.status == 415 else "server_refuses"
+        raise Trouble(key, host=host, reason=reason)
+    url = _stored_at(answer.body, link)
     if url is None:
-        raise _Refused(ctx.t("server_garbled", host=host))
+        raise Trouble("server_garbled", host=host)
     return url
-
-
-async def _checked_address(ctx: Context, server: str, host: str) -> str | None:
-    """On a station, another owner's own list must not lead into the captain's network."""
-    settings = ctx.section(FilesSection)
-    if ctx.is_captain or settings.private_addresses or server in settings.blossom:
-        return None
-    for address in await web.resolve(host):
-        if web.is_public(address):
-            return address
-    raise _Refused(ctx.t("server_private", host=host))
 
 
 def _token(ctx: Context, host: str, sha256: str) -> str:
@@ -127,13 +106,7 @@ def _token(ctx: Context, host: str, sha256: str) -> str:
     return "Nostr " + base64.b64encode(text + b" " * (-len(text) % 3)).decode()
 
 
-async def _chunks(file: BinaryIO) -> AsyncIterator[bytes]:
-    file.seek(0)
-    while chunk := await asyncio.to_thread(file.read, _CHUNK):
-        yield chunk
-
-
-def _stored_at(answer: bytes, link: FileLink) -> str | None:
+def _stored_at(answer: str, link: FileLink) -> str | None:
     """None unless the server has stored these very bytes."""
     try:
         descriptor = parse_json(answer)

@@ -12,7 +12,6 @@ FIRST_SECONDS = 20
 PATIENT_SECONDS = 10 * MINUTE
 PAUSES = (MINUTE, 5 * MINUTE, 30 * MINUTE, 2 * HOUR, 8 * HOUR, DAY, 2 * DAY, 4 * DAY)
 
-_START_SECONDS = 60
 _MAY_PASS = {"unreachable", "cut_short", "not_stored", "too_slow", "worker_failed"}
 
 
@@ -65,7 +64,7 @@ async def _within_limits(ctx: Context, file: Kept, seconds: float) -> Fetched:
     addresses = 1 + len(file.link.fallbacks)
     try:
         return await workers.FETCHING.run(
-            task, Fetched, seconds=addresses * seconds + _START_SECONDS
+            task, Fetched, seconds=addresses * seconds + workers.START_SECONDS
         )
     except Trouble as trouble:
         raise refusal if trouble.key == "too_large" else trouble from None

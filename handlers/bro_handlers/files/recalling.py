@@ -3,13 +3,13 @@
 import asyncio
 from dataclasses import replace
 
-from bro import web
 from bro.api import Answer, Context, Effect, JobResult, Origin, Part, Refusal, Reply, Unavailable
 from bro.attachments import FileLink
 from bro.text import excerpt
-from bro_handlers.files import blossom, keeping, reading, shelf, wording
+from bro_handlers.files import blossom, keeping, reading, shelf, wording, workers
 from bro_handlers.files.settings import FilesSection
 from bro_handlers.files.shelf import Kept, State
+from bro_handlers.files.worker.protocol import Probe, Probed, Trouble
 
 part = Part()
 
@@ -106,19 +106,12 @@ async def _working_link(ctx: Context, file: Kept) -> FileLink | None:
 async def _still_serves(ctx: Context, link: FileLink) -> bool:
     settings = ctx.section(FilesSection)
     is_own = link.url.startswith(tuple(f"{server}/" for server in settings.blossom))
+    task = Probe(link.url, _PROBE_SECONDS, trusted=settings.private_addresses or is_own)
     try:
-        response = await web.fetch(
-            link.url,
-            headers={"range": "bytes=0-0"},
-            max_bytes=2**18,
-            timeout=_PROBE_SECONDS,
-            trusted=settings.private_addresses or is_own,
-        )
-    except web.TooLarge:
-        return True  # it knows nothing of ranges, and no error page is that long
-    except web.FetchError:
-        return False
-    return response.ok and "html" not in response.headers.get("content-type", "")
+        seconds = _PROBE_SECONDS + workers.START_SECONDS
+        return (await workers.TRANSFERRING.run(task, Probed, seconds=seconds)).works
+    except Trouble:
+        return False  # a new upload is then tried, and says what is wrong
 
 
 def _is_here(ctx: Context, file: Kept) -> bool:

@@ -1,4 +1,4 @@
-"""Starting the workers. The daemon itself never holds a file's bytes, nor decodes them."""
+"""Starting the workers. The daemon itself loads no decoder, and no HTTP client."""
 
 import logging
 from dataclasses import asdict, dataclass
@@ -13,6 +13,9 @@ from bro_handlers.files.worker.protocol import Trouble
 log = logging.getLogger(__name__)
 
 Result = TypeVar("Result")
+
+# What a worker may take to start, on top of its task's own time.
+START_SECONDS = 60
 
 _GIGABYTE = 2**30
 _OUTPUT_BYTES = 4 * 2**20
@@ -57,5 +60,6 @@ class Worker:
 
 
 FETCHING = Worker("fetching", 3 * _GIGABYTE, process.Turns(4))
+TRANSFERRING = Worker("transferring", _GIGABYTE, process.Turns(4))
 DOCUMENTS = Worker("documents", 2 * _GIGABYTE, process.Turns(1))
 SPEECH = Worker("speech", 8 * _GIGABYTE, process.Turns(1))

@@ -41,6 +41,37 @@ class Fetched:
 
 
 @dataclass(frozen=True)
+class Upload:
+    """Unless it is `trusted`, the `host` of the `url` must not be a private one."""
+
+    path: str
+    url: str
+    host: str
+    headers: dict[str, str]
+    seconds: float
+    trusted: bool
+
+
+@dataclass(frozen=True)
+class Uploaded:
+    status: int
+    reason: str
+    body: str
+
+
+@dataclass(frozen=True)
+class Probe:
+    url: str
+    seconds: float
+    trusted: bool
+
+
+@dataclass(frozen=True)
+class Probed:
+    works: bool
+
+
+@dataclass(frozen=True)
 class Read:
     path: str
     medium: Medium
