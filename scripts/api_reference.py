@@ -17,6 +17,7 @@ INTRODUCTION = """\
 """
 # What a `Context` hands out, and a feature never needs to import.
 REACHED = {
+    "bro.control.results": ["EmbeddingStatus", "ModelStatus", "Queues", "Undelivered"],
     "bro.features.ports": ["Bus", "Holding", "Members", "Nostr", "Prompts"],
     "bro.models.embeddings": ["Embeddings"],
     "bro.models.llm": ["LanguageModel"],

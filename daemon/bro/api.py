@@ -7,6 +7,7 @@ These are public too: `bro.attachments`, `bro.catalog`, `bro.client`, `bro.clock
 
 from bro.chat.masking import readable
 from bro.chat.outgoing import checked_text, without_secrets
+from bro.control.results import RelayStatus, StatusReport
 from bro.errors import BroError, InputError, Refusal, Unavailable
 from bro.features.answers import (
     Answer,
@@ -92,6 +93,7 @@ __all__ = [
     "PromptKind",
     "Reader",
     "Refusal",
+    "RelayStatus",
     "Reply",
     "Row",
     "Section",
@@ -99,6 +101,7 @@ __all__ = [
     "ServiceUrl",
     "SharedSection",
     "Status",
+    "StatusReport",
     "Thing",
     "Timer",
     "Topic",

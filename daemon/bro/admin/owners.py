@@ -9,6 +9,7 @@ from pathlib import Path
 
 from bro import client
 from bro.config import load_settings
+from bro.control.results import ListedOwner
 from bro.errors import InputError
 from bro.files import read_text, write_private
 from bro.identity import Identity
@@ -69,7 +70,7 @@ def remove_owner(paths: Paths, name: str) -> None:
             shutil.rmtree(folder)
 
 
-def list_owners(paths: Paths) -> list[Json]:
+def list_owners(paths: Paths) -> list[ListedOwner]:
     facts = {name: _facts(paths, name) for name in paths.owner_names()}
     return [
         {

@@ -8,6 +8,7 @@ from bro.bus.key_record import KeyRecord
 from bro.bus.sending import Bus
 from bro.chat.holding import Holding
 from bro.chat.rivalry import Rivalry
+from bro.control.results import Joined, ListedMember, Rekeyed, TakenOver
 from bro.errors import InputError
 from bro.features.command import Effect
 from bro.features.context import Context
@@ -15,7 +16,6 @@ from bro.features.manifest import Given
 from bro.features.part import Part
 from bro.features.ports import machine_of
 from bro.features.profile import Profile
-from bro.jsonio import Json
 from bro.nostr.keys import Keys
 from bro.store.outbox import Outbox
 
@@ -25,7 +25,7 @@ part = Part()
 @part.operation("peer.invite", effect=Effect.WRITES)
 async def invite(
     ctx: Context, bus: Given[Bus], rivalry: Given[Rivalry], key: Given[KeyRecord]
-) -> Json:
+) -> Invitation:
     """A coroutine, whose result is not stored: it holds the key."""
     _at_home_only(bus, rivalry)
     with ctx.db.transaction():
@@ -46,11 +46,11 @@ async def invite(
             "lang": ctx.lang,
             "timezone": ctx.timezone,
         }
-    ).model_dump()
+    )
 
 
 @part.operation("peer.join", effect=Effect.WRITES)
-def join(ctx: Context, invitation: Invitation, bus: Given[Bus], profile: Given[Profile]) -> Json:
+def join(ctx: Context, invitation: Invitation, bus: Given[Bus], profile: Given[Profile]) -> Joined:
     """It publishes nothing by itself: the first start or the first message says hello."""
     if invitation.home != bus.home or bus.is_home:
         raise InputError(
@@ -73,7 +73,7 @@ def join(ctx: Context, invitation: Invitation, bus: Given[Bus], profile: Given[P
 
 
 @part.operation("peer.rekey", effect=Effect.DESTROYS)
-def rekey(ctx: Context, bus: Given[Bus], rivalry: Given[Rivalry], key: Given[KeyRecord]) -> Json:
+def rekey(ctx: Context, bus: Given[Bus], rivalry: Given[Rivalry], key: Given[KeyRecord]) -> Rekeyed:
     _at_home_only(bus, rivalry)
     if bus.keys is None:
         raise InputError("no peer has been invited, so there is no bus key to replace")
@@ -83,7 +83,7 @@ def rekey(ctx: Context, bus: Given[Bus], rivalry: Given[Rivalry], key: Given[Key
 
 
 @part.operation("peer.list")
-async def list_members(ctx: Context, bus: Given[Bus]) -> Json:
+async def list_members(ctx: Context, bus: Given[Bus]) -> list[ListedMember]:
     await bus.refresh()
     return [
         {
@@ -103,7 +103,7 @@ def take_over(
     rivalry: Given[Rivalry],
     holding: Given[Holding],
     outbox: Given[Outbox],
-) -> Json:
+) -> TakenOver:
     had_stepped_down = rivalry.resume()
     if had_stepped_down:
         holding.hold_overdue()

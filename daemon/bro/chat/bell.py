@@ -4,6 +4,7 @@ from typing import Literal
 
 from bro.chat.network import Network
 from bro.chat.routes import Routes
+from bro.control.results import Bell, Greeted
 from bro.errors import Refusal
 from bro.features.answers import Answer
 from bro.features.command import Effect
@@ -42,7 +43,7 @@ def bell(
 
 
 @part.operation("bell.enable", effect=Effect.WRITES)
-def enable(ctx: Context, routes: Given[Routes], network: Given[Network]) -> Json:
+def enable(ctx: Context, routes: Given[Routes], network: Given[Network]) -> Bell:
     """Switch the bell on without a word, for `bro init`."""
     if not routes.chats or not routes.main.is_self:
         raise Refusal("bell_needless")
@@ -51,7 +52,7 @@ def enable(ctx: Context, routes: Given[Routes], network: Given[Network]) -> Json
 
 
 @part.operation("greet", effect=Effect.WRITES)
-async def greet(ctx: Context, routes: Given[Routes], network: Given[Network]) -> Json:
+async def greet(ctx: Context, routes: Given[Routes], network: Given[Network]) -> Greeted:
     """The first message, which also makes the chat appear in the owner's app."""
 
     def send() -> str:

@@ -4,8 +4,8 @@ from dataclasses import asdict
 
 import typer
 
+from bro.admin.findings import Finding
 from bro.client import choose_owner
-from bro.jsonio import Json
 from bro.paths import Paths
 from bro.terminal import AsJson, owner_name, report
 
@@ -21,11 +21,11 @@ def doctor(as_json: AsJson = False) -> None:
     report(
         [asdict(finding) for finding in findings],
         as_json,
-        lambda listed: "\n".join(map(_line, listed)),
+        lambda _: "\n".join(map(_line, findings)),
     )
     raise typer.Exit(int(any(finding.result == "failure" for finding in findings)))
 
 
-def _line(finding: Json) -> str:
-    remedy = f"\n    → {finding['remedy']}" if finding["remedy"] else ""
-    return f"{_MARKS[finding['result']]} {finding['check']}: {finding['detail']}{remedy}"
+def _line(finding: Finding) -> str:
+    remedy = f"\n    → {finding.remedy}" if finding.remedy else ""
+    return f"{_MARKS[finding.result]} {finding.check}: {finding.detail}{remedy}"

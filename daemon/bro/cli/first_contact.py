@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from bro import client
 from bro.cli.interview import ENGLISH, Interview, show
+from bro.control.results import Greeted
 from bro.nostr.connection import Patience, RelayError, RequestRefused, open_relay
 from bro.nostr.keys import Keys
 from bro.nostr.relay_lists import is_loopback
@@ -45,7 +46,7 @@ def show_contact(npub: str, name: str, talk: Interview = ENGLISH) -> None:
 
 
 def greet(paths: Paths, urls: Sequence[str] = (), talk: Interview = ENGLISH) -> None:
-    result = client.call("greet", paths=paths)
+    result: Greeted = client.call("greet", paths=paths)
     talk.tell("greeting_sent" if result["delivered"] else "greeting_waits")
     talk.tell("apps")
     if urls and not result["has_lists"]:

@@ -8,8 +8,8 @@ import typer
 
 from bro.cli.init import Lang, Zone
 from bro.cli.interview import ENGLISH
+from bro.control.results import ListedOwner
 from bro.errors import InputError
-from bro.jsonio import Json
 from bro.paths import Paths
 from bro.terminal import AsJson, new_app, report
 
@@ -82,5 +82,5 @@ def remove(
     report({"removed": name}, as_json, lambda _: f"Removed {name}.")
 
 
-def _line(owner: Json) -> str:
+def _line(owner: ListedOwner) -> str:
     return f"{owner['name']}  {owner['npub']}" + ("  (captain)" if owner["captain"] else "")

@@ -4,9 +4,9 @@ import json
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from bro.control.results import ListedMember, Rekeyed, TakenOver
 from bro.errors import InputError
 from bro.files import write_private
-from bro.jsonio import Json
 from bro.terminal import AsJson, call, new_app, report
 
 app = new_app("Your other machines.")
@@ -19,7 +19,9 @@ def invite(file: Path, as_json: AsJson = False) -> None:
         raise InputError(f"{file} exists and is not an invitation; choose another name")
     invitation = call("peer.invite")
     write_private(file, json.dumps(invitation, indent=2) + "\n")
-    report({"file": str(file), "relays": invitation["relays"]}, as_json, _describe_invitation)
+    relays = invitation["relays"]
+    written = {"file": str(file), "relays": relays}
+    report(written, as_json, lambda _: _describe_invitation(file, relays))
 
 
 @app.command("list")
@@ -49,7 +51,7 @@ def takeover(as_json: AsJson = False) -> None:
     report(result, as_json, _describe_takeover)
 
 
-def _describe_takeover(result: Json) -> str:
+def _describe_takeover(result: TakenOver) -> str:
     if not result["resumed"]:
         return "It had not stepped down."
     held = (
@@ -69,16 +71,13 @@ def _is_replaceable(file: Path) -> bool:
     return not opening or b'"bro_invitation"' in opening
 
 
-def _describe_invitation(written: Json) -> str:
-    name = Path(written["file"]).name
+def _describe_invitation(file: Path, relays: list[str]) -> str:
     text = (
-        f"Wrote {written['file']}. It holds the bus key: "
+        f"Wrote {file}. It holds the bus key: "
         "copy it over a private channel, and delete it once used.\n"
-        f"On the other machine: bro init --join {name} --name review@laptop"
+        f"On the other machine: bro init --join {file.name} --name review@laptop"
     )
-    if all(
-        urlsplit(url).hostname in ("127.0.0.1", "localhost", "::1") for url in written["relays"]
-    ):
+    if all(urlsplit(url).hostname in ("127.0.0.1", "localhost", "::1") for url in relays):
         text += (
             "\nIts relays are all on loopback, "
             "so another machine will need --relay with an address that it reaches."
@@ -86,7 +85,7 @@ def _describe_invitation(written: Json) -> str:
     return text
 
 
-def _describe_member(member: Json) -> str:
+def _describe_member(member: ListedMember) -> str:
     heard = (
         f"heard {member['last_heard'][:16].replace('T', ' ')}"
         if member["last_heard"]
@@ -95,7 +94,7 @@ def _describe_member(member: Json) -> str:
     return f"{member['instance']}  {member['role']}  {heard}  {member['unconfirmed']} unconfirmed"
 
 
-def _describe_rekeying(result: Json) -> str:
+def _describe_rekeying(result: Rekeyed) -> str:
     shut_out = ", ".join(result["shut_out"]) or "every invitation written so far"
     return (
         f"The bus key is replaced. Shut out: {shut_out}.\n"

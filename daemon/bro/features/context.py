@@ -11,6 +11,7 @@ from zoneinfo import ZoneInfo
 
 from bro.attachments import FileLink
 from bro.clock import DAY
+from bro.control.results import StatusReport
 from bro.errors import BroError, Cause, Refusal, StorageError, Unavailable
 from bro.features import ports
 from bro.features.answers import (
@@ -84,7 +85,7 @@ class World:
     files: ports.FollowedFiles
     send_file: Callable[[FileLink, Request | None, Topic | None], str]
     rings: Callable[[], bool]
-    status: Callable[[], dict[str, Json]]
+    status: Callable[[], StatusReport]
     run_inferred: Callable[["Context", Call], Answer]
     hear: Callable[["Context", str], Answer]
     undo: Callable[["Context", str], Answer]
@@ -572,7 +573,7 @@ class Context:
         """Every feature's share of `bro export`."""
         return [self.invoke(hook) for hook in self.registry.hooks(Moment.EXPORT)]
 
-    def status(self) -> dict[str, Json]:
+    def status(self) -> StatusReport:
         """The report behind `bro status --json`."""
         return self._owner.status()
 

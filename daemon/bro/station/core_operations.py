@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from bro.chat.network import Network
 from bro.chat.outgoing import checked_text
+from bro.control.results import Routed, Said, StatusReport
 from bro.dialogue.router import Router
 from bro.errors import InputError
 from bro.features.command import Effect
@@ -13,7 +14,6 @@ from bro.features.context import Context
 from bro.features.manifest import Given
 from bro.features.part import Part
 from bro.features.profile import Profile
-from bro.jsonio import Json
 from bro.runtime.executor import Executor
 from bro.store.ledger import Ledger
 from bro.store.queue import Queue
@@ -27,7 +27,7 @@ _CATCH_UP_WAIT = 15.0
 @part.operation("say", effect=Effect.WRITES)
 async def say(
     ctx: Context, text: str, ledger: Given[Ledger], queue: Given[Queue], executor: Given[Executor]
-) -> Json:
+) -> Said:
     request = ctx.request
     assert request is not None
     if not ctx.bus.is_home:
@@ -51,7 +51,7 @@ async def learn_relays(ctx: Context, network: Given[Network]) -> None:
 
 
 @part.operation("route")
-async def route(ctx: Context, texts: list[str], router: Given[Router]) -> Json:
+async def route(ctx: Context, texts: list[str], router: Given[Router]) -> list[Routed]:
     readings = await router.read(ctx, texts)
     margins = (None if each.margin is None else round(each.margin, 3) for each in readings)
     return [
@@ -81,7 +81,7 @@ async def catch_up(
 
 
 @part.operation("status")
-def status(ctx: Context) -> Json:
+def status(ctx: Context) -> StatusReport:
     return ctx.status()
 
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from bro.chat.rivalry import Rivalry
+from bro.control.results import RelayStatus, StatusReport
 from bro.features.context import Context, Contexts
 from bro.features.ports import PromptKind
 from bro.features.profile import Profile
 from bro.features.work import Moment
-from bro.jsonio import Json
 from bro.models.embedder import Embedder
 from bro.models.llm import LanguageModel
 from bro.nostr.nip19 import npub
@@ -38,7 +38,7 @@ class Status:
     rivalry: Rivalry
     embedder: Embedder
 
-    def report(self) -> dict[str, Json]:
+    def report(self) -> StatusReport:
         ctx, profile = self.contexts(), self.profile
         troubles = [self.commits.trouble, profile.settings_trouble, self.snapshots.trouble]
         return {
@@ -74,11 +74,11 @@ class Status:
             "features": list(_feature_lines(ctx)),
         }
 
-    def _relays(self) -> list[Json]:
+    def _relays(self) -> list[RelayStatus]:
         """One entry for each relay, however many keys connect to it."""
         links = self.pool.links
         urls = [*self.profile.settings.relays.urls, *(address.url for address in links)]
-        report = []
+        report: list[RelayStatus] = []
         for url in dict.fromkeys(urls):
             healths = [link.health for address, link in links.items() if address.url == url]
             troubles = [text for health in healths for text in health.complaints]

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 from bro.clock import Clock, woken
+from bro.control.results import Undelivered
 from bro.nostr.courier import Parcel, Priority
 from bro.nostr.event import Event
 from bro.store.commits import Commits
@@ -168,9 +169,9 @@ class Outbox:
     def withdraw(self, after: int) -> None:
         self._db.run("DELETE FROM outbox WHERE number > ?", after)
 
-    def failures(self) -> dict[str, object]:
-        """How many events ended without reaching any relay, and why the last one did."""
-        return dict(self._db.fact("undelivered", {"count": 0, "reason": None}))
+    def failures(self) -> Undelivered:
+        failures: Undelivered = self._db.fact("undelivered", {"count": 0, "reason": None})
+        return failures
 
     def end_expired(self) -> None:
         for number in self._db.column(
@@ -210,7 +211,7 @@ class Outbox:
     def _end(self, number: int, reason: str) -> None:
         if self._stranded_route(number):
             log.warning("a message was not delivered: %s", reason)
-            count = self._db.fact("undelivered", {"count": 0})["count"]
+            count = self.failures()["count"]
             self._db.set_fact("undelivered", {"count": count + 1, "reason": reason})
         self._db.run("DELETE FROM outbox WHERE number = ?", number)
 

@@ -1,4 +1,4 @@
-from typing import Literal
+from typing import Literal, TypedDict
 
 from bro.api import (
     Answer,
@@ -12,6 +12,7 @@ from bro.api import (
     PromptKind,
     Refusal,
     Sentence,
+    StatusReport,
     Word,
     mood,
     zone_of,
@@ -31,8 +32,13 @@ def status(ctx: Context) -> Answer:
     return status_text.describe(ctx, ctx.status())
 
 
+class Described(TypedDict):
+    report: StatusReport
+    text: str
+
+
 @feature.operation("status.described")
-def described_status(ctx: Context) -> Json:
+def described_status(ctx: Context) -> Described:
     report = ctx.status()
     return {"report": report, "text": status_text.describe(ctx, report)}
 

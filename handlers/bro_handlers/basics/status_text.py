@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from bro.api import Context, Json
+from bro.api import Context, RelayStatus, StatusReport
 
 
-def describe(ctx: Context, report: Json) -> str:
+def describe(ctx: Context, report: StatusReport) -> str:
     return "\n".join(_lines(ctx, report))
 
 
-def _lines(ctx: Context, report: Json) -> Iterator[str]:
+def _lines(ctx: Context, report: StatusReport) -> Iterator[str]:
     yield ctx.t("status_heading", instance=report["instance"], mode=ctx.t(f"mode_{report['mode']}"))
     yield from (f"⚠ {trouble}" for trouble in report["troubles"])
     if report["running"]:
@@ -32,17 +32,14 @@ def _lines(ctx: Context, report: Json) -> Iterator[str]:
         f"{ctx.t(f'ignored_{reason}')} {count}" for reason, count in report["ignored"].items()
     ]
     yield ctx.t("status_ignored", listing=", ".join(ignored) or ctx.t("nothing"))
-    for service in ("embedding", "llm"):
-        facts = report[service]
-        state = ctx.t(
-            f"state_{'failed' if facts['trouble'] and facts['state'] != 'off' else facts['state']}",
-            **facts,
-        )
+    for service, facts in (("embedding", report["embedding"]), ("llm", report["llm"])):
+        has_failed = facts["trouble"] and facts["state"] != "off"
+        state = ctx.t("state_failed" if has_failed else f"state_{facts['state']}", **facts)
         yield ctx.t(f"status_{service}", state=state, model=facts["model"].rpartition("/")[2])
     yield from report["features"]
 
 
-def _relay(ctx: Context, relay: Json) -> str:
+def _relay(ctx: Context, relay: RelayStatus) -> str:
     notes = [*relay["troubles"]]
     if relay["dropped_frames"]:
         notes.append(ctx.t("dropped_frames", count=relay["dropped_frames"]))
