@@ -14,6 +14,7 @@ from bro.identity import Identity
 from bro.nostr.keys import Keys
 from bro.nostr.nip19 import npub
 from bro.paths import Paths
+from bro.station.migrating import UNMIGRATED
 from bro.station.owner import DATABASE_FILE
 from bro.station.services import Services
 from bro.store.database import check_integrity
@@ -41,7 +42,11 @@ def examine(paths: Paths, name: str) -> list[Finding]:
     findings.append(Finding("settings", "ok", str(paths.config)))
     facts = salvaged_facts(paths.owner_folder(name), DATABASE_FILE, time.time())
     bell = Keys(identity.keys.derive("bell")) if facts.get("bell") else None
-    findings += _features(services.registry.skipped, settings.ignored_tables)
+    unmigrated = {
+        feature: f"at the last start, {cause}"
+        for feature, cause in facts.get(UNMIGRATED, {}).items()
+    }
+    findings += _features(unmigrated | dict(services.registry.skipped), settings.ignored_tables)
     return [
         *findings,
         *asyncio.run(check_relays(settings, identity, time.time, bell)),

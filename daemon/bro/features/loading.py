@@ -1,7 +1,6 @@
 """Finding the installed features. One that is broken is skipped, and harms only itself."""
 
 import logging
-import sqlite3
 from collections.abc import Sequence
 from importlib.metadata import EntryPoint, entry_points
 
@@ -10,7 +9,7 @@ from bro.features.feature import Feature
 from bro.features.registry import Registry, templates
 from bro.features.work import Operation
 from bro.settings import Settings
-from bro.store.database import Database
+from bro.store.database import CannotMigrate, Database
 from bro.text import Folded, excerpt
 
 log = logging.getLogger(__name__)
@@ -88,8 +87,11 @@ def _check_sentences(feature: Feature) -> None:
 
 
 def _check_migrations(feature: Feature, others: Sequence[Feature]) -> None:
+    scripts: object = feature.migrations
+    if isinstance(scripts, str) or not all(isinstance(each, str) for each in feature.migrations):
+        raise BroError("its migrations must be a list of SQL scripts")
     components = {each.name: each.migrations for each in [*others, feature]}
     try:
         Database(":memory:", components).close()
-    except sqlite3.Error as error:
-        raise BroError(f"one of its migrations fails: {error}") from error
+    except CannotMigrate as error:
+        raise BroError(error.cause) from error

@@ -40,6 +40,11 @@ class Registry:
     def settings_class(self) -> type[Settings]:
         return settings_class({each.name: each.settings for each in self.features if each.settings})
 
+    def without(self, name: str, cause: str) -> "Registry":
+        """The same, with one more feature skipped."""
+        others = [each for each in self.features if each.name != name]
+        return Registry(others, {**self.skipped, name: cause})
+
     def get(self, kind: type[Work], name: str) -> Work | None:
         work = self._by_name.get((kind, name))
         return work if isinstance(work, kind) else None

@@ -30,7 +30,6 @@ from bro.features.manifest import Manifest
 from bro.features.profile import Profile
 from bro.features.work import Moment
 from bro.guard import Guard
-from bro.guard.history import MIGRATIONS as GUARD_MIGRATIONS
 from bro.identity import Identity
 from bro.models.embeddings import Embeddings
 from bro.nostr.chat import Chat
@@ -48,6 +47,7 @@ from bro.runtime.replies import Replies
 from bro.runtime.timers import Timers
 from bro.settings import Settings
 from bro.station.core import core
+from bro.station.migrating import open_with_features
 from bro.station.recovery import Recovery
 from bro.station.services import Services
 from bro.station.status import Status
@@ -60,7 +60,7 @@ from bro.store.outbox import Outbox
 from bro.store.queue import Queue, Request
 from bro.store.sent import Sent
 from bro.store.snapshots import Snapshots
-from bro.store.state_file import beside, open_state
+from bro.store.state_file import beside
 
 DATABASE_FILE = "bro.db"
 # A command that listens starts no timed work, unless it waits so long that reminders would be late.
@@ -73,7 +73,6 @@ class Owner:
     def __init__(self, services: Services, name: str, *, is_daemon: bool) -> None:
         self.name = name
         self.services = services
-        self.registry = services.registry
         self.folder = services.paths.owner_folder(name)
         self.profile = Profile(
             name=name,
@@ -145,12 +144,10 @@ class Owner:
 
     def _wire_store(self) -> None:
         clock, settings = self.profile.clock, self.profile.settings
-        migrations = {feature.name: feature.migrations for feature in self.registry.features}
-        # The guard counts its own migrations, since it also runs on a database without the rest.
-        migrations["loop-guard"] = GUARD_MIGRATIONS
-        self.db = open_state(self.folder / DATABASE_FILE, migrations)
+        file = self.folder / DATABASE_FILE
+        self.db, self.registry = open_with_features(file, self.services.registry)
         self.snapshots = Snapshots(self.db, clock)
-        self.crashes = Crashes(beside(self.folder / DATABASE_FILE, "running"))
+        self.crashes = Crashes(beside(file, "running"))
         self.commits = Commits(self.db)
         self.ledger = Ledger(self.db)
         self.sent = Sent(self.db)

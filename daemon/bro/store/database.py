@@ -13,6 +13,7 @@ from typing import Any
 from bro.errors import StorageError
 from bro.jsonio import Json, dump_json
 from bro.store.custody import Custody
+from bro.text import excerpt
 
 log = logging.getLogger(__name__)
 
@@ -46,6 +47,15 @@ class DatabaseUnavailable(StorageError):
 
 class DamagedDatabase(StorageError):
     """Trying again will not help: only a restore does."""
+
+
+class CannotMigrate(StorageError):
+    """One `component`'s tables cannot be brought up to date, for this `cause`. Nothing changed."""
+
+    def __init__(self, message: str, component: str, cause: str) -> None:
+        super().__init__(message)
+        self.component = component
+        self.cause = cause
 
 
 def explained(path: Path | str, error: sqlite3.Error) -> Exception:
@@ -259,9 +269,11 @@ class Database:
         versions = self._versions()
         for component, migrations in components.items():
             if versions.get(component, 0) > len(migrations):
-                raise StorageError(
+                raise CannotMigrate(
                     f"{self.path} was written by a newer release ({component}); "
-                    "upgrade BRO to open it"
+                    "upgrade BRO to open it",
+                    component,
+                    "its tables were written by a newer release of it",
                 )
         for pragma in (
             "journal_mode=WAL",
@@ -275,13 +287,18 @@ class Database:
         with self.transaction():
             self._run_script(_SETUP)
             for component, migrations in components.items():
-                for script in migrations[self._versions().get(component, 0) :]:
-                    self._run_script(script)
-                    self.run(
-                        "INSERT OR REPLACE INTO migrations VALUES (?, ?)",
-                        component,
-                        len(migrations),
-                    )
+                done = versions.get(component, 0)
+                for number, script in enumerate(migrations[done:], done + 1):
+                    self._migrate(component, number, script)
+
+    def _migrate(self, component: str, number: int, script: str) -> None:
+        try:
+            self._run_script(script)
+        except sqlite3.Error as error:
+            opening = excerpt(" ".join(script.split()), 60)
+            cause = f"its migration {number} ({opening}) fails: {error}"
+            raise CannotMigrate(f"{self.path}, {component}: {cause}", component, cause) from error
+        self.run("INSERT OR REPLACE INTO migrations VALUES (?, ?)", component, number)
 
     def _versions(self) -> dict[str, int]:
         if not self.value("SELECT 1 FROM sqlite_schema WHERE name = 'migrations'"):

@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from bro.client import new_request, unwrap
@@ -18,8 +19,10 @@ from bro.jsonio import Json
 from bro.nostr.chat import Message
 from bro.nostr.event import Event
 from bro.paths import FIRST_OWNER
-from bro.station.owner import Owner
+from bro.station.migrating import all_migrations
+from bro.station.owner import DATABASE_FILE, Owner
 from bro.station.services import Services, full_registry
+from bro.store.database import Database
 from bro.testing.home import Home, Table
 from bro.testing.phone import Phone, WireEvent
 
@@ -31,6 +34,15 @@ _PATIENCE = 120
 def installed() -> Registry:
     """Every installed feature, loaded once for all the tests."""
     return full_registry()
+
+
+@cache
+def _empty_database() -> bytes:
+    """The migrations take longer than most tests, so they run once."""
+    with TemporaryDirectory() as folder:
+        path = Path(folder, DATABASE_FILE)
+        Database(path, all_migrations(installed())).close()
+        return path.read_bytes()
 
 
 class FakeClock:
@@ -166,6 +178,9 @@ async def run_local(
     if not home.paths.owner_names():
         settings: dict[str, Any] = sections
         home.set_up(phone, created_at=clock() - 30 * DAY, **settings)
+        database = home.paths.owner_folder(FIRST_OWNER) / DATABASE_FILE
+        database.touch(mode=0o600)
+        database.write_bytes(_empty_database())
     registry = installed() if features is None else full_registry(features)
     services = Services(home.paths, registry=registry, clock=clock)
     if beside:
