@@ -55,18 +55,19 @@ def call(
             return unwrap(ask_daemon(paths, request))
         except ConnectionResetError:
             deadline = time.monotonic() + PATIENCE
+            time.sleep(pause)
+            continue
         except (FileNotFoundError, ConnectionError):
-            with StateLock(paths.lock) as lock:
-                if lock.acquire("command"):
-                    from bro.station.standalone import run_alone
+            pass  # what follows stays outside, or each traceback would begin with this error
+        with StateLock(paths.lock) as lock:
+            if lock.acquire("command"):
+                from bro.station.standalone import run_alone
 
-                    if (response := run_alone(paths, request)) is not None:
-                        return unwrap(response)
-                    pause, deadline = HANDOVER, time.monotonic() + PATIENCE
-                if time.monotonic() > deadline:
-                    raise BroError(
-                        f"{lock.holder()} holds {paths.lock} and does not answer"
-                    ) from None
+                if (response := run_alone(paths, request)) is not None:
+                    return unwrap(response)
+                pause, deadline = HANDOVER, time.monotonic() + PATIENCE
+            if time.monotonic() > deadline:
+                raise BroError(f"{lock.holder()} holds {paths.lock} and does not answer")
         time.sleep(pause)
 
 

@@ -34,16 +34,17 @@ async def call(paths: Paths, owner: str | None, operation: Operation, arguments:
             return client.unwrap(await _ask_daemon(paths, request))
         except ConnectionResetError:
             deadline = time.monotonic() + client.PATIENCE
+            await asyncio.sleep(pause)
+            continue
         except (FileNotFoundError, ConnectionError):
-            with StateLock(paths.lock) as lock:
-                if lock.acquire("command"):
-                    if (response := await respond_alone(paths, request)) is not None:
-                        return client.unwrap(response)
-                    pause, deadline = client.HANDOVER, time.monotonic() + client.PATIENCE
-                if time.monotonic() > deadline:
-                    raise BroError(
-                        f"{lock.holder()} holds {paths.lock} and does not answer"
-                    ) from None
+            pass  # what follows stays outside, or each traceback would begin with this error
+        with StateLock(paths.lock) as lock:
+            if lock.acquire("command"):
+                if (response := await respond_alone(paths, request)) is not None:
+                    return client.unwrap(response)
+                pause, deadline = client.HANDOVER, time.monotonic() + client.PATIENCE
+            if time.monotonic() > deadline:
+                raise BroError(f"{lock.holder()} holds {paths.lock} and does not answer")
         await asyncio.sleep(pause)
 
 

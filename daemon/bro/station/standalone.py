@@ -15,12 +15,18 @@ _OTHER_RELAYS_WAIT = 1.0
 
 
 def run_alone(paths: Paths, request: ControlRequest) -> ControlResponse | None:
+    if not _is_in_an_event_loop():
+        return asyncio.run(respond_alone(paths, request))
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(run_alone, paths, request).result()
+
+
+def _is_in_an_event_loop() -> bool:
     try:
         asyncio.get_running_loop()
     except RuntimeError:
-        return asyncio.run(respond_alone(paths, request))
-    with ThreadPoolExecutor(1) as thread:  # called from a program's own event loop
-        return thread.submit(run_alone, paths, request).result()
+        return False
+    return True
 
 
 async def respond_alone(paths: Paths, request: ControlRequest) -> ControlResponse | None:
