@@ -1,4 +1,9 @@
+import gc
 import os
+import shutil
+import subprocess
+import sys
+import tempfile
 from contextlib import AsyncExitStack
 
 import pytest
@@ -6,6 +11,7 @@ from hypothesis import settings
 
 from bro.models.files import find_model
 from bro.settings import BUILTIN_MODEL
+from tests.support.forking import Forker
 from tests.support.home import Home
 from tests.support.phone import Phone
 from tests.support.relays import Relay
@@ -20,12 +26,52 @@ for name in [
 ]:
     del os.environ[name]
 
+# The tests run side by side, and idle BLAS threads spin.
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
+
+def pytest_configure():
+    """Temporary files go to memory if there is room, since each commit waits for the disk."""
+    memory = "/dev/shm"
+    if "TMPDIR" in os.environ or not os.access(memory, os.W_OK):
+        return
+    if shutil.disk_usage(memory).free > 2**31 and not os.statvfs(memory).f_flag & os.ST_NOEXEC:
+        os.environ["TMPDIR"] = tempfile.tempdir = memory
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """What is imported now stays to the end, so the garbage collector need never walk it."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
+
 
 def pytest_sessionfinish(session):
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")
     if os.environ.get("BRO_TEST_NO_SKIPS") and reporter and reporter.stats.get("skipped"):
         reporter.write_line("A test was skipped, and BRO_TEST_NO_SKIPS is set.")
         session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+@pytest.fixture(scope="session")
+def forker():
+    forker = Forker()
+    yield forker
+    forker.close()
+
+
+@pytest.fixture(autouse=True)
+def _start_by_forking(request, forker):
+    if sys.platform != "linux" or request.node.get_closest_marker("cold_start"):
+        yield
+        return
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(subprocess.Popen, "_execute_child", lambda *call: forker.execute(*call))
+        yield
 
 
 @pytest.fixture

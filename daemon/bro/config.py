@@ -1,5 +1,6 @@
 """Reading `bro.toml`, so that a mistake names its line and its fix."""
 
+import os
 import re
 import tomllib
 from collections.abc import Mapping, Sequence
@@ -50,7 +51,7 @@ def load_settings(
             values, _inherited(model, tables) if guest and file == files[0] else tables
         )
     try:
-        environment = EnvSettingsSource(model)()
+        environment = _environment(model)
         values = _merged(values, _inherited(model, environment) if guest else environment)
         settings = model.model_validate(_merged(values, overrides or {}))
     except SettingsError as error:
@@ -60,6 +61,14 @@ def load_settings(
         raise InputError("\n".join(dict.fromkeys(problems))) from None
     settings._ignored_tables = tuple(dict.fromkeys(ignored))
     return settings
+
+
+def _environment(model: type[Settings]) -> Json:
+    """Searching it for every field is slow, so this first looks for a table's name."""
+    prefixes = tuple(f"BRO_{table}".upper() for table in model.model_fields)
+    if not any(name.upper().startswith(prefixes) for name in os.environ):
+        return {}
+    return EnvSettingsSource(model)()
 
 
 def _is_stray(model: type[Settings], name: str, table: Json) -> bool:

@@ -45,9 +45,10 @@ class Relay:
         self._process = None
 
     async def start(self):
-        script, pipe = Path(__file__).with_name("relay_process.py"), asyncio.subprocess.PIPE
+        command = [sys.executable, "-m", "tests.support.relay_process", self._options]
+        pipe = asyncio.subprocess.PIPE
         self._process = await asyncio.create_subprocess_exec(
-            sys.executable, "-P", script, self._options, stdin=pipe, stdout=pipe
+            *command, stdin=pipe, stdout=pipe, cwd=Path(__file__).parents[2]
         )
         assert await self._process.stdout.readline(), "the relay did not start"
         return self
