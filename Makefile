@@ -36,8 +36,9 @@ model: install
 learn: model
 	$(BIN)/python -m scripts.learn
 
+# pytest keeps its rewritten assertions as bytecode. Without it, each worker spends long on them.
 test: install .venv/installed-dev
-	$(BIN)/pytest -n 3 --dist worksteal $(ARGS)
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 3 --dist worksteal $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -48,6 +49,7 @@ lint: .venv/installed-dev
 docs: .venv/installed-dev
 	$(BIN)/python -m scripts.command_reference > docs/commands.md
 	$(BIN)/python -m scripts.api_reference > docs/api.md
+	$(BIN)/python -m scripts.operation_reference > docs/uses.md
 
 # Apart from `docs`, since the chat shows tomorrow's date.
 picture: install

@@ -1,6 +1,6 @@
 import re
 
-from scripts import api_reference
+from scripts import api_reference, operation_reference
 from tests.support.shared import ROOT
 
 
@@ -27,3 +27,8 @@ def test_everything_public_has_a_docstring_with_its_arguments_and_errors():
 
 def test_the_api_reference_is_current():
     assert (ROOT / "docs/api.md").read_text("utf-8") == api_reference.reference(), "run `make docs`"
+
+
+def test_the_list_of_operations_to_use_is_current():
+    written = (ROOT / "docs/uses.md").read_text("utf-8")
+    assert written == operation_reference.reference(), "run `make docs`"

@@ -1,5 +1,6 @@
 """The package of docs/handlers.md, built as a wheel and installed beside BRO."""
 
+import importlib
 import os
 import re
 import shutil
@@ -11,14 +12,19 @@ import pytest
 
 from tests.support.shared import ROOT
 
+PAGE = (ROOT / "docs/handlers.md").read_text("utf-8")
+
+
+def write_the_pages_files(folder):
+    for name, text in re.findall(r"```\w+\n# (\S+)\n(.*?)```", PAGE, re.DOTALL):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text, "utf-8")
+
 
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
     folder = tmp_path_factory.mktemp("bro-tally")
-    page = (ROOT / "docs/handlers.md").read_text("utf-8")
-    for name, text in re.findall(r"```\w+\n# (\S+)\n(.*?)```", page, re.DOTALL):
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text, "utf-8")
+    write_the_pages_files(folder)
     subprocess.run(
         [sys.executable, "-m", "hatchling", "build", "-t", "wheel"], cwd=folder, check=True
     )
@@ -36,9 +42,8 @@ def site(project, tmp_path):
 def run_pytest(folder, *options, **variables):
     env = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
     command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", *options]
-    return subprocess.run(
-        command, cwd=folder, env=env | variables, capture_output=True, text=True
-    ).stdout
+    output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    return subprocess.run(command, cwd=folder, env=env | variables, **output).stdout
 
 
 @pytest.mark.parametrize(
@@ -58,7 +63,27 @@ def run_pytest(folder, *options, **variables):
 )
 def test_it_is_tested_with_the_plugin_whatever_the_developers_own_settings(project, site, options):
     report = run_pytest(project / "tests", *options, PYTHONPATH=str(site), BRO_OWNER__LANG="fr")
-    assert "2 passed" in report, report
+    assert "2 passed in" in report and "Warning" not in report, report
+
+
+def test_every_python_snippet_of_the_page_is_a_file():
+    assert re.findall(r"```python\n(?!# \S+\.py\n).*", PAGE) == []
+
+
+async def test_the_pages_second_feature_does_what_it_says(local_with, tmp_path, monkeypatch):
+    write_the_pages_files(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    local = await local_with(features=[importlib.import_module("bro_loans.feature").feature])
+    for message, reply in [
+        ("I lent the drill to Sam", "✅ Loan 1: the drill, to Sam."),
+        ("#lend my tent", "🤔 To whom?"),
+        ("Ana", "✅ Loan 2: my tent, to Ana."),
+        ("mark the drill as done", "✅ It is back."),
+        ("undo", "✅ It is still out."),
+        ("#rec the drill needs a new battery", "✅ Saved as note 1."),
+        ("#noted battery", "📋 Notes about it: 1."),
+    ]:
+        assert (await local.dm(message)).text == reply, message
 
 
 def test_without_pytest_asyncio_other_tests_run_and_bro_is_not_imported(tmp_path):
@@ -79,6 +104,18 @@ def import_a_missing_library(site):
 
 def mistype_the_french(site):
     (site / "bro_tally/sentences/fr.toml").write_text('[replies]\ntotal = "Cela fait\n')
+
+
+def edit(site, before, after):
+    module = site / "bro_tally/feature.py"
+    assert before in module.read_text("utf-8")
+    module.write_text(module.read_text("utf-8").replace(before, after), "utf-8")
+
+
+async def test_with_no_daemon_a_failure_prints_its_own_traceback_alone(site, home, phone):
+    edit(site, "    ctx.db.insert(", "    1 / 0\n    ctx.db.insert(")
+    said = await home.set_up(phone).bro("say", "#tally", env={"PYTHONPATH": str(site)})
+    assert said.err.count("Traceback") == 1 and "ZeroDivisionError" in said.err, said
 
 
 @pytest.mark.parametrize(

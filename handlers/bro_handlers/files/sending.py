@@ -69,6 +69,7 @@ async def upload(ctx: Context, data: bytes, name: str) -> FileLink:
 
 @part.operation("files.has_server")
 async def has_server(ctx: Context) -> bool:
+    """Whether there is a Blossom server to upload to."""
     return bool(await blossom.servers(ctx))
 
 

@@ -83,6 +83,7 @@ async def ping(
 
 @feature.operation("heartbeat.list")
 def list_heartbeats(ctx: Context) -> list[HeartbeatView]:
+    """The heartbeats, as `bro heartbeat list` gives them."""
     return [_view(ctx, each) for each in store.select(ctx.db)]
 
 

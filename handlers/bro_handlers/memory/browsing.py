@@ -114,6 +114,7 @@ def things(ctx: Context, words: Sequence[str]) -> list[Thing]:
 
 @part.operation("memory.list")
 def list_notes(ctx: Context, slot: int | None = None) -> list[NoteRecord]:
+    """The notes of one slot, or of all."""
     listed = notes.latest(ctx.db, None if slot is None else valid_slot(slot))
     return [record(ctx, note) for note in listed]
 
@@ -122,6 +123,7 @@ def list_notes(ctx: Context, slot: int | None = None) -> list[NoteRecord]:
 async def recall(
     ctx: Context, query: str, slot: int | None = None, limit: int = _FOUND
 ) -> list[NoteRecord]:
+    """The notes that best fit a query: by their words and, with the model, by meaning."""
     request = Search(query, slot)
     near, _ = await by_meaning(ctx, request, limit)
     return [record(ctx, note) for note in _matching(ctx, request, near)[:limit]]

@@ -148,6 +148,7 @@ def unkeep(ctx: Context, number: int, answer: str) -> Answer:
 
 @part.operation("memory.keep", effect=Effect.WRITES)
 def keep(ctx: Context, text: str) -> int:
+    """Keep a note, which "undo" can take back, and give its number."""
     number = notes.add(ctx, text)
     ctx.undoable(unkeep, number)
     return number
@@ -161,11 +162,13 @@ def attach(ctx: Context, number: int, text: str) -> None:
 
 @part.operation("memory.reword", effect=Effect.WRITES)
 def reword(ctx: Context, number: int, text: str) -> None:
+    """Replace a note's text."""
     notes.rewrite(ctx, number, text)
 
 
 @part.operation("memory.existing")
 def existing(ctx: Context, numbers: list[int]) -> list[int]:
+    """Those of these notes that have not been erased."""
     return [number for number in numbers if notes.get(ctx.db, number)]
 
 

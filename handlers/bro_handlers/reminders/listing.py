@@ -140,6 +140,7 @@ def _as_thing(ctx: Context, reminder: Reminder) -> Thing:
 
 @part.operation("reminders.list")
 def list_reminders(ctx: Context) -> list[Listed]:
+    """The reminders that have yet to ring. `at` is the next ring, in ISO 8601."""
     return [
         {
             "id": each.id,

@@ -195,6 +195,7 @@ async def close_claims(
 
 @part.operation("claim.list")
 async def list_claims(ctx: Context) -> list[ClaimView]:
+    """The claims that have not been closed, on all the owner's machines."""
     await ctx.bus.refresh()
     return [claims.view(ctx, each) for each in records.unclosed_claims(ctx.db)]
 

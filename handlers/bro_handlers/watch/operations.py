@@ -30,6 +30,7 @@ part = Part()
 
 @part.operation("watch.list")
 def list_watches(ctx: Context) -> list[WatchSummary]:
+    """The watches, as `bro watch list` gives them."""
     return [listing.summary(ctx, watch) for watch in store.watches(ctx.db)]
 
 
