@@ -5,7 +5,7 @@ import logging
 from collections.abc import Callable, Collection
 from typing import Any, TypeVar
 
-from bro.clock import MINUTE, ClockWatch, woken
+from bro.clock import MINUTE, ClockWatch, LeapWatch, woken
 from bro.features.answers import Answer, Reply
 from bro.features.context import Contexts
 from bro.features.profile import Profile
@@ -27,6 +27,7 @@ Payload = TypeVar("Payload")
 REFERENCE_TAG = "ref"
 # Sleeping counts neither a suspend nor a step of the clock, so the clock is read this often.
 _LONGEST_SLEEP = MINUTE
+_GLANCE_AT_A_LEAP = 1.0
 
 
 class Timers:
@@ -73,7 +74,10 @@ class Timers:
         return None if row is None else float(row["at"])
 
     async def run(self) -> None:
+        leaps = LeapWatch(self._clock)
         while True:
+            if leaps.is_in_doubt():
+                await self._sit_out(leaps)
             if self._clock_watch.has_gone_back():
                 await self._commits.persist(self._set_again)
             at = self.next_due()
@@ -98,6 +102,13 @@ class Timers:
         """For whoever fires the timers in the place of `run`."""
         if self._clock_watch.has_gone_back():
             self._set_again()
+
+    async def _sit_out(self, leaps: LeapWatch) -> None:
+        """A clock that is wrong for a moment must ring nothing early, and wind nothing back."""
+        log.warning("the clock has leapt; the timers wait to see whether it holds")
+        self._clock_watch.mark()  # messages are still answered, and set timers by this reading
+        while leaps.is_in_doubt():
+            await woken(self._changed, _GLANCE_AT_A_LEAP)
 
     def _set_again(self) -> None:
         """What was timed by a clock that was ahead would sleep, so each feature starts afresh."""
