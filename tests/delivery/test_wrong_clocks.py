@@ -1,9 +1,16 @@
 """A clock that is wrong for a while loses no message."""
 
+import asyncio
 import time
 
-from bro.clock import DAY, HOUR, MINUTE
+import pytest
+
+from bro.clock import DAY, HOUR, MINUTE, LeapWatch
+from bro.runtime import timers
 from bro.testing import FakeClock, Home, Phone, run_local
+from tests.alerts.support import alert
+from tests.signals.support import exchange, receive, take_events
+from tests.support.relays import eventually
 
 
 async def notes(local):
@@ -87,3 +94,59 @@ async def test_the_real_daemon_answers_after_an_init_two_hours_ahead(home, phone
     await phone.connect(relay)
     await home.set_up(phone, [relay], created_at=time.time() + 2 * HOUR).start()
     assert (await phone.ask("#rec heard")).text.startswith("✅")
+
+
+@pytest.fixture
+async def steady(local, monkeypatch, cleanup):
+    """The timers' own loop, with the clock that nobody sets."""
+    steady = FakeClock(0)
+    monkeypatch.setattr(timers, "LeapWatch", lambda clock: LeapWatch(clock, steady))
+    monkeypatch.setattr(timers, "_GLANCE_AT_A_LEAP", 0.001)
+    monkeypatch.setattr(timers, "_LONGEST_SLEEP", 0.001)
+    cleanup.callback(asyncio.create_task(local.owner.timers.run()).cancel)
+    await asyncio.sleep(0)
+    return steady
+
+
+async def live(local, steady, seconds, leap=0):
+    local.clock.now += seconds + leap
+    steady.now += seconds
+    await asyncio.sleep(0.03)
+
+
+@pytest.mark.parametrize("leap", [10 * MINUTE, 365 * DAY, -2 * HOUR])
+async def test_a_clock_that_leaps_and_comes_back_rings_nothing_early_or_twice(local, steady, leap):
+    await local.say("#remind in 1 minute tea")
+    await local.say("#remind in 5 minutes eggs")
+    await live(local, steady, MINUTE)
+    await eventually(lambda: local.notices)
+    await live(local, steady, 0, leap)
+    await live(local, steady, MINUTE)
+    await live(local, steady, 0, -leap)
+    assert len(local.notices) == 1
+    await live(local, steady, 3 * MINUTE)
+    await eventually(lambda: local.notices[1:])
+    assert [each.split("\n")[0] for each in local.notices] == ["🔔 tea", "🔔 eggs"]
+
+
+async def test_a_leap_that_holds_is_believed_after_two_minutes(local, steady):
+    await local.say("#remind in 5 hours tea")
+    await live(local, steady, 0, DAY)
+    await live(local, steady, 2 * MINUTE - 1)
+    assert local.notices == []
+    await live(local, steady, 1)
+    await eventually(lambda: local.notices)
+
+
+@pytest.mark.parametrize("is_at_home", [True, False])
+async def test_an_alert_resolved_by_a_clock_that_was_ahead_is_news_again(local, laptop, is_at_home):
+    machine, right = (local if is_at_home else laptop), local.clock()
+    await exchange(local, laptop)
+    local.clock.now += DAY
+    await alert(machine, "full", key="disk")
+    await alert(machine, key="disk", resolve=True)
+    local.clock.now = right
+    await receive(local, take_events(laptop))
+    await alert(machine, "full again", key="disk")
+    await receive(local, take_events(laptop))
+    assert "full again" in local.notices[-1]

@@ -1,12 +1,14 @@
 """What the home does with an alert: say it, count it, hold it, or end it."""
 
 from bro.api import Context, Reply, readable
+from bro.clock import MINUTE
 from bro_handlers.alerts import holding, store, storms, wording
 from bro_handlers.alerts.model import Alert, Outcome, rank
 from bro_handlers.alerts.store import Kept
 
 # So that a storm cannot fill the disk, the alerts that it holds keep this much of their text.
 _KEPT_IN_A_STORM = 4000
+_CLOCKS_AGREE = MINUTE
 
 
 def admit(ctx: Context, machine: str, alert: Alert) -> Outcome:
@@ -15,25 +17,36 @@ def admit(ctx: Context, machine: str, alert: Alert) -> Outcome:
     latest = store.latest_of_key(ctx.db, machine, alert) if alert.key else None
     if alert.resolve:
         return _resolve(ctx, machine, alert, latest)
-    if latest and _repeats(alert, latest):
+    if latest and _repeats(ctx, alert, latest):
         return _count(ctx, alert, latest)
     kept = store.add(ctx.db, machine, alert)
-    sql = "SELECT at FROM alert_endings WHERE name = ? AND at > ?"
-    ended_at = ctx.db.value(sql, _name(machine, alert), alert.at) if alert.key else None
+    ended_at = _early_ending(ctx, machine, alert)
     if ended_at or alert.priority == "urgent":
         kept = store.change(ctx.db, kept, resolved_at=ended_at, paging=not ended_at)
     return _announce(ctx, kept, wording.announcement(ctx, kept), alert.ttl_days)
 
 
-def _repeats(alert: Alert, latest: Kept) -> bool:
+def _was_overtaken(ctx: Context, machine: str, alert: Alert, by: float) -> bool:
+    """The home's own alerts come in order, and a date in the future is a wrong clock's."""
+    return bool(machine) and alert.at < by <= ctx.now() + _CLOCKS_AGREE
+
+
+def _early_ending(ctx: Context, machine: str, alert: Alert) -> float | None:
+    """The date of its resolution, if that has arrived first."""
+    sql = "SELECT at FROM alert_endings WHERE name = ?"
+    at: float | None = ctx.db.value(sql, _name(machine, alert)) if alert.key else None
+    return at if at and _was_overtaken(ctx, machine, alert, at) else None
+
+
+def _repeats(ctx: Context, alert: Alert, latest: Kept) -> bool:
     if latest.resolved_at is not None:
-        return alert.at < latest.resolved_at
+        return _was_overtaken(ctx, latest.machine, alert, latest.resolved_at)
     return bool(latest.paging) or alert.at - latest.last_at < store.KEY_LIFETIME
 
 
 def _count(ctx: Context, alert: Alert, kept: Kept) -> Outcome:
     kept = store.change(ctx.db, kept, count=kept.count + 1)
-    if alert.at >= kept.last_at:
+    if not _was_overtaken(ctx, kept.machine, alert, kept.last_at):
         texts = {"title": alert.title, "text": alert.text, "headline": store.headline_of(alert)}
         kept = store.change(ctx.db, kept, last_at=alert.at, **texts)
     if kept.resolved_at is not None or rank(alert.priority) <= rank(kept.priority):
@@ -49,7 +62,7 @@ def _resolve(ctx: Context, machine: str, alert: Alert, kept: Kept | None) -> Out
             sql = "INSERT OR REPLACE INTO alert_endings VALUES (?, ?)"
             ctx.db.run(sql, _name(machine, alert), alert.at)
         return Outcome("ignored")
-    if machine and alert.at < kept.last_at:  # it has fired again since
+    if _was_overtaken(ctx, machine, alert, kept.last_at):  # it has fired again since
         return Outcome("ignored")
     kept = store.change(ctx.db, kept, resolved_at=alert.at, paging=False)
     if not kept.told:  # the summary says that it came and went
