@@ -8,7 +8,10 @@ import struct
 import sys
 import time
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
+
+from websockets.exceptions import ConnectionClosed
 
 from benchmarks._quick_phone import QuickPhone
 from bro.cli.join import join_bus
@@ -17,8 +20,11 @@ from bro.testing import quiet_settings
 from tests.support.home import Home
 from tests.support.relays import Relay, ScriptedRelay, eventually
 
+JUMP_SECONDS = 5
 PUBLISHES_PER_MINUTE = 30_000
 RELAY_LIMIT_PER_MINUTE = 3_000
+# The relays end with their standard input. The daemons must not outlive a killed run either.
+DYING_WITH_US = ["setpriv", "--pdeathsig", "KILL"]
 
 
 class MoodyRelay(ScriptedRelay):
@@ -64,10 +70,9 @@ class StormyWorld:
         self.home, self.peer = Home(folder / "home"), Home(folder / "peer")
         self.home.start_seconds = self.peer.start_seconds = 10 * MINUTE  # the machine may be busy
         self._chance, self._folder = chance, folder
-        self._real = [
-            Relay(folder=folder / "relay-0"),
-            Relay(folder=folder / "relay-1", notes_per_minute=RELAY_LIMIT_PER_MINUTE),
-        ]
+        # Only the relay that restarts has a disk: through Python's bindings, that is slow.
+        self._restarting = Relay(folder=folder / "relay")
+        self._real = [self._restarting, Relay(notes_per_minute=RELAY_LIMIT_PER_MINUTE)]
         self._moody = MoodyRelay(chance, self.injected)
         self.relays = [*self._real, self._moody]
         self._offset = folder / "clock"
@@ -84,7 +89,8 @@ class StormyWorld:
         self.home.set_up(self.phone, self.relays, created_at=time.time() - 10 * DAY, limits=limits)
         self._offset.write_bytes(bytes(8))
         script = Path(__file__).with_name("_faulty_daemon.py")
-        self.home.daemon_command = [sys.executable, "-P", script, self._offset]
+        self.home.daemon_command = [*DYING_WITH_US, sys.executable, "-P", script, self._offset]
+        self.peer.daemon_command = [*DYING_WITH_US, *self.peer.daemon_command]
         await self.home.start()
 
         invitation, quiet = self._folder / "invitation", quiet_settings()
@@ -94,6 +100,13 @@ class StormyWorld:
         await asyncio.to_thread(join_bus, self.peer.paths, invitation, values, ask=False)
         await self.peer.start()
         await eventually(lambda: self.home.call("peer.list"), 120)
+
+    async def is_taken(self, event, relays):
+        """Publish from the phone. False if no relay accepts it, as when one is restarting."""
+        with suppress(ConnectionClosed, KeyError, TimeoutError):
+            receipts = await self.phone.publish(event, relays)
+            return any(receipt and receipt[0] for receipt in receipts)
+        return False
 
     def set_clock(self, offset):
         with self._offset.open("r+b") as file:
@@ -110,14 +123,13 @@ class StormyWorld:
         self.injected["SIGKILLs of the peer"] += 1
 
     async def restart_relay(self):
-        relay = self._chance.choice(self._real)
-        await relay.stop()
-        await relay.start()
+        await self._restarting.stop()
+        await self._restarting.start()
         self.injected["relay restarts"] += 1
 
     async def jump_clock(self):
         self.set_clock(self._chance.choice([-DAY, -2 * HOUR, 10 * MINUTE, 2 * HOUR, DAY]))
-        await asyncio.sleep(2)
+        await asyncio.sleep(JUMP_SECONDS)
         self.set_clock(0)
         self.injected["clock jumps"] += 1
 
@@ -132,10 +144,12 @@ class StormyWorld:
 
     async def empty_relays(self):
         """Each restart replays what the relays hold, so the run would otherwise be quadratic."""
-        for number, relay in enumerate(self._real):
+        for relay in self._real:
             await relay.stop()
-            shutil.rmtree(self._folder / f"relay-{number}")
+            if relay is self._restarting:
+                shutil.rmtree(self._folder / "relay")
             await relay.start()
-            await self.phone.publish(self.phone.sign(20000, ""), [relay])  # it is listening again
+            while not await self.is_taken(self.phone.sign(20000, ""), [relay]):
+                await asyncio.sleep(0.05)  # until the phone is listening again
         self._moody.events.clear()
         self._moody.frames.clear()

@@ -1,6 +1,6 @@
 """The long fault run: `python -m benchmarks.faults [COMMANDS [SEED]]`.
 
-SIGTERM ends it after the current stretch, with the counts so far.
+SIGTERM or Ctrl-C ends it early, with the counts so far; a second one, at once.
 """
 
 import asyncio
@@ -16,10 +16,7 @@ from collections import Counter
 from contextlib import AsyncExitStack, suppress
 from pathlib import Path
 
-from websockets.exceptions import ConnectionClosed
-
 from benchmarks._stormy_world import StormyWorld
-from bro.clock import DAY
 from tests.support.relays import eventually
 
 ROUND = 50  # commands that are shuffled together
@@ -29,14 +26,15 @@ ROUNDS_PER_SIGNAL = 2
 REMINDERS = 0.01
 SENTENCES = 0.1
 PATIENCE = 600
+LAST_PATIENCE = 240
+LAST_ECHOES = 20  # seconds in which a late double would still be seen
 
 
 class Run:
-    def __init__(self, world, chance):
-        self.world, self.chance = world, chance
+    def __init__(self, world, chance, stopped):
+        self.world, self.chance, self._stopped = world, chance, stopped
         self.sent = []
-        self.expected = {"notes": [], "reminders": [], "signals": []}
-        self._early = set()
+        self.expected = {"replies": self.sent, "notes": [], "reminders": [], "signals": []}
         self._faults = itertools.cycle(world.faults)
 
     async def stretch(self, count):
@@ -44,13 +42,15 @@ class Run:
         first, rounds, fault = len(self.sent), count // ROUND, None
         fault_rounds = self.chance.sample(range(rounds), min(FAULTS_PER_STRETCH, rounds))
         for number in range(rounds):
+            if self._stopped.is_set():
+                break
             if number in fault_rounds:
                 await (fault or asyncio.sleep(0))
                 fault = asyncio.create_task(next(self._faults)())
             await self._round()
             if number % ROUNDS_PER_SIGNAL == 0 and (fault is None or fault.done()):
                 await self._signal()
-        await fault
+        await (fault or asyncio.sleep(0))
         waiting = self.sent[first:]
 
         def is_answered():
@@ -61,48 +61,45 @@ class Run:
         await eventually(is_answered, PATIENCE)
 
     async def damage(self):
-        world, phone = self.world, self.world.phone
-        # A clock that is ahead rings reminders early. Once it is set right, BRO rings them again at
-        # their time, on purpose. So an early ring is counted apart, and not as a double.
-        self._early = set(phone.from_the_future)
-        rung_early = _tokens("r", (each.text for each in phone.notices if each.id in self._early))
-        world.injected["reminders rung early"] = rung_early.total()
-        # A reminder that was set while the clock was ahead is due by that clock.
-        world.set_clock(2 * DAY)
-        await world.home.stop()
-        await world.home.start()
+        """What was lost or doubled, once the last reminders and signals have had their time."""
 
         async def is_complete():
-            found = await self._found()
             await asyncio.sleep(2)
-            return all(found[kind].keys() >= set(each) for kind, each in self.expected.items())
+            return not any(self._lost(await self._rung_and_signalled()).values())
 
         with suppress(TimeoutError):  # what is missing is counted below
-            await eventually(is_complete, PATIENCE)
-        await phone.settle()
-        damage = {}
-        for kind, found in (await self._found()).items():
-            damage[f"lost {kind}"] = sum(each not in found for each in self.expected[kind])
-            damage[f"doubled {kind}"] = sum(count > 1 for count in found.values())
-        damage["lost replies"] = sum(not phone.replies(id) for id in self.sent)
-        damage["doubled replies"] = sum(len(phone.replies(id)) > 1 for id in self.sent)
-        return damage
+            await eventually(is_complete, LAST_PATIENCE)
+        phone = self.world.phone
+        await asyncio.sleep(LAST_ECHOES)
+        notes = await self.world.home.call("memory.list")
+        found = await self._rung_and_signalled()
+        found["notes"] = _tokens("n", (note["text"] for note in notes))
+        found["replies"] = self._replies()
+        early = [each.text for each in phone.notices if each.id in phone.from_the_future]
+        return self._lost(found) | _doubled(found) | {"rung early": _tokens("r", early).total()}
 
-    async def _found(self):
-        world = self.world
-        notes = await world.home.call("memory.list")
-        notices = world.phone.notices
-        on_time = _tokens("r", (each.text for each in notices if each.id not in self._early))
-        ever = _tokens("r", (each.text for each in notices))
-        signals = Counter()
+    def progress(self):
+        doubled = _doubled({"replies": self._replies(), "reminders": self._rung()})
+        return f"{len(self.sent):,} answered, {sum(doubled.values())} doubled"
+
+    def _lost(self, found):
+        return {
+            f"lost {kind}": sum(not counts[each] for each in self.expected[kind])
+            for kind, counts in found.items()
+        }
+
+    def _replies(self):
+        return Counter({id: len(self.world.phone.replies(id)) for id in self.sent})
+
+    def _rung(self):
+        return _tokens("r", (each.text for each in self.world.phone.notices))
+
+    async def _rung_and_signalled(self):
+        world, signals = self.world, Counter()
         for machine, name in ((world.home, "prod@desktop"), (world.peer, "review@laptop")):
             listed = await machine.call("signal.list", all=True, limit=10**6)
             signals.update(each["payload"] for each in listed if each["to"] == name)
-        return {
-            "notes": _tokens("n", (note["text"] for note in notes)),
-            "reminders": Counter(set(ever)) | on_time,
-            "signals": signals,
-        }
+        return {"reminders": self._rung(), "signals": signals}
 
     def _command(self):
         luck, token = self.chance.random(), f"{len(self.sent)}x"
@@ -133,10 +130,9 @@ class Run:
         """A phone tries again until some relay has it."""
         while True:
             relays = self.chance.sample(self.world.relays, self.chance.randint(1, 2))
-            with suppress(ConnectionClosed, KeyError, TimeoutError):  # that relay is restarting
-                receipts = await self.world.phone.publish(event, relays)
-                if any(receipt and receipt[0] for receipt in receipts):
-                    return
+            if await self.world.is_taken(event, relays):
+                return
+            await asyncio.sleep(0.05)
 
     async def _signal(self):
         world, token = self.world, f"s{len(self.sent)}x"
@@ -150,13 +146,33 @@ def _tokens(letter, texts):
     return Counter(token for text in texts for token in re.findall(rf"\b{letter}\d+x\b", text))
 
 
+def _doubled(found):
+    return {
+        f"doubled {kind}": sum(count > 1 for count in counts.values())
+        for kind, counts in found.items()
+    }
+
+
+def _stop_on_signals(stopped):
+    task = asyncio.current_task()
+
+    def stop():
+        if stopped.is_set():
+            task.cancel()
+        print("Counting what was sent. Another signal ends the run at once.", file=sys.stderr)
+        stopped.set()
+
+    for number in (signal.SIGTERM, signal.SIGINT):
+        asyncio.get_running_loop().add_signal_handler(number, stop)
+
+
 async def run(folder, commands, seed):
     chance = random.Random(seed)
     world, stopped = StormyWorld(folder, chance), asyncio.Event()
-    asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, stopped.set)
+    _stop_on_signals(stopped)
     async with AsyncExitStack() as cleanup:
         await world.start(cleanup)
-        course, started = Run(world, chance), time.monotonic()
+        course, started = Run(world, chance, stopped), time.monotonic()
         while commands - len(course.sent) >= ROUND and not stopped.is_set():
             if course.sent:
                 await world.empty_relays()
@@ -165,17 +181,20 @@ async def run(folder, commands, seed):
             except TimeoutError:
                 print("A reply or a restart is overdue. The log:", world.home.log[-4000:], sep="\n")
                 break
-            print(f"{len(course.sent):,} in {time.monotonic() - started:.0f} s", file=sys.stderr)
+            print(f"{time.monotonic() - started:5.0f} s: {course.progress()}", file=sys.stderr)
         damage = await course.damage()
-    counts = {"commands": len(course.sent)} | {k: len(v) for k, v in course.expected.items()}
-    damage["not sent"] = 0 if stopped.is_set() else commands // ROUND * ROUND - len(course.sent)
+    counts = {kind: len(each) for kind, each in course.expected.items()}
+    damage["not sent"] = commands // ROUND * ROUND - len(course.sent)
     return counts | world.injected, damage
 
 
 def main(commands=100_000, seed=1):
     logging.getLogger("asyncio").setLevel(logging.ERROR)  # relays write to killed daemons
     with tempfile.TemporaryDirectory() as folder:
-        counts, damage = asyncio.run(run(Path(folder), commands, seed))
+        try:
+            counts, damage = asyncio.run(run(Path(folder), commands, seed))
+        except asyncio.CancelledError:
+            return "The run was ended before its count."
     print(f"seed {seed}")
     for name, count in (counts | damage).items():
         print(f"{name:>22}: {count:,}")

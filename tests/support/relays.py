@@ -93,7 +93,7 @@ class ScriptedRelay:
         self._signatures = set()
 
     async def start(self):
-        self._server = await serve(self._serve, "127.0.0.1", 0, max_size=None)
+        self._server = await serve(self._serve, "127.0.0.1", 0, max_size=None, compression=None)
         self.url = f"ws://127.0.0.1:{self._server.sockets[0].getsockname()[1]}"
         return self
 
