@@ -1,4 +1,4 @@
-"""The bus between two real daemons on a loopback relay: send-to-wake, and a burst from both sides."""
+"""Signals between two real daemons: send-to-wake, and a burst from both sides. Then a long list."""
 
 import argparse
 import asyncio
@@ -10,7 +10,9 @@ from contextlib import AsyncExitStack, closing
 from pathlib import Path
 
 from bro.client import new_request, socket_address, unwrap
-from bro.testing import quiet_settings
+from bro.testing import quiet_settings, run_local
+from bro_handlers.signals.rules.model import Signal
+from bro_handlers.signals.store import records
 from tests.support.home import Home
 from tests.support.phone import Phone
 from tests.support.relays import Relay, eventually
@@ -75,6 +77,28 @@ async def burst(desktop, laptop, count):
     return time.perf_counter() - started
 
 
+async def listing(count):
+    """In CPU time, with every signal unacknowledged and the hourly pruning yet to come."""
+    with tempfile.TemporaryDirectory() as folder:
+        async with run_local(Path(folder, "home")) as local:
+            fields = {"sender": "build@desktop", "target": "prod@desktop", "type": "INFO"}
+            with local.db.transaction():
+                for number in range(count):
+                    id, at = f"sig-20270108-{number:03d}@desktop", local.clock() - number
+                    signal = Signal(id=id, about="", payload="hello", at=at, **fields)
+                    records.keep_signal(local.db, signal, told=True)
+            for name, work in {
+                "the first page": lambda: local.call("signal.list"),
+                "an agent's first page": lambda: local.call("signal.list", **{"as": "prod"}),
+                "the last page": lambda: local.call("signal.list", offset=count - 500),
+                "a wait": lambda: local.call("signal.wait", timeout=0),
+                "#signals": lambda: local.say("#signals"),
+            }.items():
+                started = time.process_time()
+                assert await work()
+                print(f"{count:,} signals, {name}: {1000 * (time.process_time() - started):.0f} ms")
+
+
 async def main(rounds, count):
     async with AsyncExitStack() as stack:
         desktop, laptop = await two_daemons(
@@ -94,5 +118,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=200)
     parser.add_argument("--burst", type=int, default=200)
+    parser.add_argument("--listed", type=int, default=50_000)
     options = parser.parse_args()
     asyncio.run(main(options.rounds, options.burst))
+    asyncio.run(listing(options.listed))

@@ -58,10 +58,10 @@ def signals(ctx: Context, target: Word | None = None) -> Answer:
             if is_session(target)
             else directory.checked_instance(ctx, target)
         )
-        listed = reading.pending_for(ctx, name)
+        listed = list(reading.pending_for(ctx, name))
         heading = ctx.t("pending_for" if listed else "none_for", name=name, count=len(listed))
     else:
-        name, listed = None, reading.pending_first(ctx, records.current(ctx.db, ctx.now()))
+        name, listed = None, list(records.pending_first(ctx.db, ctx.now()))
         heading = ctx.t("signals" if listed else "no_signals", count=len(listed))
     waits = [
         wording.wait_line(ctx, each)
@@ -173,7 +173,8 @@ def _mark(ctx: Context, id: str | None, kind: MarkKind) -> str:
 def _meant(ctx: Context, id: str | None, kind: MarkKind) -> Signal:
     """By its id, by a reply to its message, or as the only candidate."""
     home = directory.own_instance(ctx)
-    candidates = records.waits(ctx.db) if kind == "release" else reading.pending_for(ctx, home)
+    is_release = kind == "release"
+    candidates = records.waits(ctx.db) if is_release else list(reading.pending_for(ctx, home))
     if id:
         named = reading.named(ctx, id)
         candidates = [each for each in named if each in candidates] or named

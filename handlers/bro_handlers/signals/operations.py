@@ -10,7 +10,7 @@ from bro.api import Context, Effect, Origin, Part
 from bro.clock import DAY
 from bro_handlers.signals import postponing
 from bro_handlers.signals.exchange import checkpoint, claims, directory, reading, sending, waking
-from bro_handlers.signals.rules.model import TYPES, MarkKind
+from bro_handlers.signals.rules.model import TYPES, MarkKind, Signal
 from bro_handlers.signals.store import records
 from bro_handlers.signals.upkeep import changed
 from bro_handlers.signals.views import PAGE, ClaimView, SignalView
@@ -83,17 +83,16 @@ async def list_signals(
     await ctx.bus.refresh()
     name = directory.address(ctx, viewer) if viewer else None
     if all:
-        signals = reading.pending_first(ctx, records.signals(ctx.db))
+        signals = records.pending_first(ctx.db, ctx.now(), with_archived=True)
     elif name:
         signals = reading.pending_for(ctx, name) if pending else reading.seen_by(ctx, name)
     else:
-        current = records.current(ctx.db, ctx.now())
-        signals = reading.pending_first(
-            ctx, [each for each in current if reading.involves_this_machine(ctx, each)]
-        )
-    views = (reading.view(ctx, each, name) for each in signals)
-    wanted = (each for each in views if not pending or each["state"] == "pending")
-    return list(itertools.islice(wanted, offset, offset + limit))
+        current = records.pending_first(ctx.db, ctx.now())
+        signals = (each for each in current if reading.involves_this_machine(ctx, each))
+    if pending:
+        signals = (each for each in signals if reading.state(ctx, each, name) == "pending")
+    page = itertools.islice(signals, offset, offset + limit)
+    return [reading.view(ctx, each, name) for each in page]
 
 
 @part.operation("signal.wait", tool="signal_wait", listens=True)
@@ -108,11 +107,15 @@ async def wait(ctx: Context, viewer: As = None, timeout: Seconds = 600) -> Signa
     if ctx.origin is Origin.TERMINAL:
         with ctx.db.transaction():
             directory.announce(ctx, name)
-    await ctx.until(lambda: waking.unheard(ctx, name) or reading.pending_for(ctx, name), timeout)
+
+    def first_pending() -> Signal | None:
+        return next(reading.pending_for(ctx, name), None)
+
+    await ctx.until(lambda: waking.unheard(ctx, name) or first_pending(), timeout)
     if news := waking.unheard(ctx, name):
         return ctx.once(lambda: waking.tell(ctx, name, news))
-    pending = reading.pending_for(ctx, name)
-    return reading.view(ctx, pending[0], name) if pending else None
+    pending = first_pending()
+    return reading.view(ctx, pending, name) if pending else None
 
 
 @part.operation("signal.ack", effect=Effect.WRITES, tool="signal_ack")

@@ -1,7 +1,7 @@
 """What each instance and session sees of the signals, and the marks that it can put on them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from bro.api import Context, Refusal
 from bro.text import excerpt, fold
@@ -60,39 +60,32 @@ def is_for(ctx: Context, signal: Signal, viewer: str) -> bool:
     )
 
 
-def pending_for(ctx: Context, viewer: str) -> list[Signal]:
+def pending_for(ctx: Context, viewer: str) -> Iterator[Signal]:
     """Checkpoints first, the latest on top; then the rest, oldest first."""
     instance = instance_of(ctx, viewer) if is_session(viewer) else viewer
     # This runs after every commit while an agent waits, so the query leaves little to look at.
-    where = """(target IN (?, ?) OR type = 'CHECKPOINT') AND (settled_at IS NULL OR (? AND
-               NOT EXISTS (SELECT 1 FROM signal_marks WHERE signal = id AND actor = ?)))"""
-    candidates = records.current(
-        ctx.db, ctx.now(), where, viewer, instance, is_session(viewer), viewer
+    where = """(target IN (?1, ?2) OR type = 'CHECKPOINT') AND (settled_at IS NULL OR (
+                   ?3 AND settled_at > ?4
+                   AND NOT EXISTS (SELECT 1 FROM signal_marks WHERE signal = id AND actor = ?1)))"""
+    archived_at = ctx.now() - records.ARCHIVED_AFTER
+    candidates = records.checkpoints_first(
+        ctx.db, where, viewer, instance, is_session(viewer), archived_at
     )
-    own = [each for each in candidates if is_for(ctx, each, viewer)]
-    unmarked = _plainly_pending(ctx) if own else set()
-    return _in_order(
-        [each for each in own if each.id in unmarked or state(ctx, each, viewer) == "pending"]
-    )
+    for each in candidates:
+        if is_for(ctx, each, viewer) and state(ctx, each, viewer) == "pending":
+            yield each
 
 
-def seen_by(ctx: Context, viewer: str) -> list[Signal]:
+def seen_by(ctx: Context, viewer: str) -> Iterator[Signal]:
     """What waits for `viewer`, then what it has sent or acknowledged."""
-    pending = pending_for(ctx, viewer)
-    rest = records.current(ctx.db, ctx.now(), "sender = ? OR settled_at IS NOT NULL", viewer)
-    others = [
-        each
-        for each in rest
-        if each.sender == viewer
-        or (is_for(ctx, each, viewer) and state(ctx, each, viewer) != "ignored")
-    ]
-    return list(dict.fromkeys([*pending, *others]))
-
-
-def pending_first(ctx: Context, signals: Sequence[Signal]) -> list[Signal]:
-    unmarked = _plainly_pending(ctx)
-    pending = [each for each in signals if each.id in unmarked]
-    return list(dict.fromkeys([*_in_order(pending), *signals]))
+    shown = set()
+    for each in pending_for(ctx, viewer):
+        shown.add(each.id)
+        yield each
+    where = "(sender = ? AND settled_at IS NULL) OR settled_at > ?"
+    for each in records.lazily(ctx.db, where, viewer, ctx.now() - records.ARCHIVED_AFTER):
+        if each.id not in shown and _concerns(ctx, each, viewer):
+            yield each
 
 
 def involves_this_machine(ctx: Context, signal: Signal) -> bool:
@@ -163,8 +156,10 @@ def mark(ctx: Context, signal: Signal, kind: MarkKind, actor: str) -> None:
         sharing.publish(ctx, record)
 
 
-def _plainly_pending(ctx: Context) -> set[str]:
-    return records.unmarked_ids(ctx.db) - records.postponed_ids(ctx.db, ctx.now())
+def _concerns(ctx: Context, signal: Signal, viewer: str) -> bool:
+    if signal.sender == viewer:
+        return True
+    return is_for(ctx, signal, viewer) and state(ctx, signal, viewer) != "ignored"
 
 
 def _is_inherited(ctx: Context, signal: Signal, viewer: str) -> bool:
@@ -181,8 +176,3 @@ def _counted_by(ctx: Context, session: str, marks: Sequence[Mark]) -> list[Mark]
     return [
         each for each in marks if each.actor == session or each.kind == "release" or each.at < began
     ]
-
-
-def _in_order(signals: Sequence[Signal]) -> list[Signal]:
-    checkpoints = [each for each in signals if each.type == "CHECKPOINT"]
-    return [*reversed(checkpoints), *(each for each in signals if each.type != "CHECKPOINT")]

@@ -1,5 +1,8 @@
 """The tables. Keeping a record twice, or records in any order, gives the same state."""
 
+import json
+from collections.abc import Iterator
+
 from bro.api import Database
 from bro.clock import DAY
 from bro_handlers.signals.rules.model import Claim, Mark, Signal
@@ -10,6 +13,8 @@ _KEPT = 30 * DAY
 UNMARKED_KEPT = 90 * DAY
 MOST_UNMARKED = 10_000
 _FORGET = "INSERT OR IGNORE INTO signals_forgotten VALUES (?)"
+_OLDEST_FIRST = "ORDER BY at, length(id), id"
+_READ_AT_ONCE = 100
 _IS_WAITING = (
     "type = 'BLOCKED_ON' AND id NOT IN (SELECT signal FROM signal_marks WHERE kind = 'release')"
 )
@@ -57,8 +62,31 @@ def keep_claim(db: Database, claim: Claim) -> None:
 
 
 def signals(db: Database, where: str = "1", *parameters: object) -> list[Signal]:
-    rows = db.rows(f"SELECT * FROM signals WHERE {where} ORDER BY at, length(id), id", *parameters)
+    rows = db.rows(f"SELECT * FROM signals WHERE {where} {_OLDEST_FIRST}", *parameters)
     return [Signal.model_validate(dict(row)) for row in rows]
+
+
+def lazily(db: Database, where: str, *parameters: object) -> Iterator[Signal]:
+    """As `signals`, but only those that are looked at are read whole."""
+    numbers = db.column(f"SELECT number FROM signals WHERE {where} {_OLDEST_FIRST}", *parameters)
+    for start in range(0, len(numbers), _READ_AT_ONCE):
+        some = json.dumps(numbers[start : start + _READ_AT_ONCE])
+        yield from signals(db, "number IN (SELECT value FROM json_each(?))", some)
+
+
+def checkpoints_first(db: Database, where: str, *parameters: object) -> Iterator[Signal]:
+    """The latest checkpoint on top; after the checkpoints, the rest, oldest first."""
+    yield from reversed(signals(db, f"({where}) AND type = 'CHECKPOINT'", *parameters))
+    yield from lazily(db, f"({where}) AND type != 'CHECKPOINT'", *parameters)
+
+
+def pending_first(db: Database, now: float, *, with_archived: bool = False) -> Iterator[Signal]:
+    is_pending = """settled_at IS NULL
+                    AND id NOT IN (SELECT signal FROM signal_postponements WHERE until > ?)"""
+    yield from checkpoints_first(db, is_pending, now)
+    is_listed = "? OR settled_at IS NULL OR settled_at > ?"
+    where = f"NOT ({is_pending}) AND ({is_listed})"
+    yield from lazily(db, where, now, with_archived, now - ARCHIVED_AFTER)
 
 
 def signal(db: Database, id: str | None) -> Signal | None:
@@ -69,10 +97,6 @@ def current(db: Database, now: float, where: str = "1", *parameters: object) -> 
     """Those that are not archived."""
     unarchived = f"({where}) AND (settled_at IS NULL OR settled_at > ?)"
     return signals(db, unarchived, *parameters, now - ARCHIVED_AFTER)
-
-
-def unmarked_ids(db: Database) -> set[str]:
-    return set(db.column("SELECT id FROM signals WHERE settled_at IS NULL"))
 
 
 def waits(db: Database) -> list[Signal]:
