@@ -114,9 +114,18 @@ def decode(data: bytes) -> str:
     """A file's text, saved as UTF-8, with a byte-order mark, or in a Windows code page."""
     marked = [name for mark, name in _BYTE_ORDER_MARKS.items() if data.startswith(mark)]
     encoding = marked[0] if marked else None
-    if encoding is None and b"\0" in data[:2]:
+    # A log that was truncated under its writer opens with many zeros, and is not UTF-16.
+    if encoding is None and data[:2].count(0) == 1:
         encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
     try:
         return data.decode(encoding or "utf-8")
     except UnicodeDecodeError:
-        return data.decode(encoding or "cp1252", errors="replace")
+        return data.decode(encoding or _likelier_encoding(data), errors="replace")
+
+
+def _likelier_encoding(data: bytes) -> str:
+    """A stray byte, or a cut inside a character, must not garble a whole log in UTF-8."""
+    text = data.decode(errors="replace")
+    broken = text.count("\ufffd")
+    whole = len(text) - len(text.encode("ascii", errors="ignore")) - broken
+    return "utf-8" if whole >= broken else "cp1252"

@@ -8,6 +8,7 @@ import pytest
 from bro.clock import HOUR
 from bro.errors import InputError
 from bro.terminal import read_ends
+from bro.text import decode
 from bro_handlers.alerts import operations
 from bro_handlers.alerts.sendmail import read_mail
 from tests.alerts.support import alert, send
@@ -123,3 +124,18 @@ async def test_a_resolution_that_overtakes_its_alert_still_ends_it(local, laptop
 )
 def test_mail_as_programs_write_it(mail, expected):
     assert read_mail(mail) == expected
+
+
+@pytest.mark.parametrize(
+    ("saved", "shown"),
+    [
+        (bytes(4096) + "échec à 3 h".encode(), "échec à 3 h"),  # after logrotate's copytruncate
+        ("échec à 3 h é".encode()[:-1], "échec à 3 h \ufffd"),
+        ("«ÉTÉ» raté".encode("cp1252"), "«ÉTÉ» raté"),
+        ("échec".encode("utf-16-be"), "échec"),
+    ],
+    ids=["zeros", "cut", "cp1252", "utf-16"],
+)
+async def test_a_log_with_stray_bytes_stays_readable(local, saved, shown):
+    await alert(local, decode(saved))
+    assert local.notices == [f"🔔 [cron] {shown}"]
