@@ -6,6 +6,7 @@ from contextlib import suppress
 
 HANG = object()
 HANG_UP = object()
+CUT_SHORT = "They have a"
 
 
 class ScriptedOllama:
@@ -59,6 +60,7 @@ class ScriptedOllama:
                 "model": request["model"],
                 "message": {"role": "assistant", "content": content},
                 "done": True,
+                "done_reason": "length" if answer is CUT_SHORT else "stop",
             }
         )
         return f"HTTP/1.1 200 OK\r\nContent-Length: {len(body)}\r\nConnection: close\r\n\r\n{body}".encode()

@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from bro_handlers.conversation.chat import Question
-from tests.conversation.scripted_ollama import HANG, HANG_UP, ScriptedOllama
+from tests.conversation.scripted_ollama import CUT_SHORT, HANG, HANG_UP, ScriptedOllama
 
 NOBODY = {"url": "http://127.0.0.1:9"}
 SMALL_DREAM = {"dream_at": 5, "dream_keeps": 2}
@@ -167,6 +167,14 @@ async def test_with_no_summary_nothing_changes(scripted, summary):
     await local.advance(86400)
     await local.idle()
     assert entries(local) == TALK[:5] and len(model.requests) == 6 and local.notices == []
+
+
+async def test_a_summary_that_is_cut_short_replaces_no_turn(scripted):
+    local, model = await scripted(*["Fine."] * 5, CUT_SHORT, conversation=SMALL_DREAM)
+    for text in TALK[:5]:
+        await local.say(text)
+    await local.idle()
+    assert entries(local) == TALK[:5] and len(model.requests) > 5
 
 
 async def test_forget_erases_turns_summaries_and_vectors_and_keeps_notes(scripted, builtin_model):
