@@ -110,6 +110,8 @@ def _syntax_fix(line: str, problem: str) -> str:
         return 'Use straight quotes: "like this".'
     if "\xa0" in line:
         return "Replace the non-breaking space with a plain one."
+    if "twice" in problem and line.lstrip().startswith("["):
+        return f"Keep only one: move the lines under it to the first {line.strip()}."
     if "twice" in problem or "overwrite" in problem:
         return "Keep only one of the two."
     return 'Write key = "text", key = 12, key = true or key = ["a", "b"].'

@@ -37,6 +37,7 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path, encoding):
         ("[owner]\nlang = “fr”", "line 2: Invalid value. Use straight quotes"),
         ("[owner]\nlang = fr", 'line 2: Invalid value. Write key = "text"'),
         ("[dm]\n[dm]", "Keep only one"),
+        ("[dm]\n[dm]\nttl_days = 1", "move the lines under it to the first [dm]."),
     ],
 )
 def test_a_mistake_names_its_line_and_its_fix(tmp_path, text, message):
