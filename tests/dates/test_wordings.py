@@ -127,7 +127,7 @@ ASKED = {
     "time_missing": "en at once | en next week | fr bientôt | en an hour before",
     "time_unread": "en purim day at 6pm | en Monday 9am IST | en demain at 5pm call the bank"
     "| fr appeler sam à 17h | fr tous les jours à 8h sauf jours fériés | en before 11am"
-    "| en every day at 8 until the exams | fr la semaine du 22 à 9h | en week 12 Monday 6pm"
+    "| en every day at 8 until the exams | fr la semaine du 22 à 9h | en week 60 Monday 6pm"
     "| es mañana a las 9 y pico | en tomorrow 9am or 10 | fr samedi par le train de midi",
     "time_invalid": "fr mardi 5 à 15 heures | en 31 April",
     "time_ambiguous": "en twenty past 8 | en tomorrow at 3 | en EOD | es cena el viernes a las 9",

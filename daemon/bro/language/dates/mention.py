@@ -25,7 +25,9 @@ _DAY_FIELDS = (
         "day",
     ),
     *("swappable", "nth", "nth_ahead", "among", "easter", "toward", "may_repeat", "more_days"),
+    *("week", "in_quarter"),
 )
+_STRETCH_FIELDS = ("this_week", "next_week", "week", "month", "year", "months_ahead", "years_ahead")
 _HOUR_FIELDS = ("hour", "minute", "second", "is_24h", "may_be_delay", "more_hours", "ends_at")
 _BOUND_FIELDS = ("start", "until", "length", "count", "utc_offset", "zone", "insists")
 
@@ -100,6 +102,8 @@ class Mention:
     this_week: bool = False
     months_ahead: int | None = None  # 0 is "this month"
     years_ahead: int | None = None
+    week: int | None = None  # its ISO number
+    in_quarter: tuple[int, int] | None = None  # quarters ahead, and months into that one
     nth: int | None = None  # of the month's days that fall on `weekday`, or on one of `among`
     nth_ahead: int | None = None  # of the coming days that fall on one of `among`
     among: tuple[int, ...] = ()
@@ -114,6 +118,7 @@ class Mention:
         None  # what the subject suggests: am for waking, pm for a dinner, or either
     )
     zone: str | None = None
+    is_same_hour: bool = False  # as now, or as the time that was last named
     more_hours: tuple["Mention", ...] = ()
     ends_at: "Mention | None" = None  # "from 8 to 20"
 
@@ -153,7 +158,7 @@ class Mention:
     @property
     def names_a_stretch(self) -> bool:
         """Whether it names a week, a month or a year, with or without a day of it."""
-        named = (self.month, self.year, self.months_ahead, self.years_ahead)
+        named = (self.week, self.month, self.year, self.months_ahead, self.years_ahead)
         return self.this_week or self.next_week or any(each is not None for each in named)
 
     @property
@@ -170,6 +175,11 @@ class Mention:
     def is_timed(self) -> bool:
         """Whether it names an hour or a part of the day."""
         return self.hour is not None or self.period is not None
+
+    @property
+    def names_only_minutes(self) -> bool:
+        """Whether it leaves the hour to a time that was named before, as "half past" does."""
+        return self.hour is None and self.minute != 0
 
     @property
     def repeats(self) -> bool:
@@ -195,6 +205,24 @@ class Mention:
     def filled(self) -> dict[str, Any]:
         """The fields that something filled."""
         return {name: value for name, value in vars(self).items() if value != _BLANK[name]}
+
+    def but(self, **changes: Any) -> "Mention":
+        """A copy with these `changes`. It is ten times quicker than `dataclasses.replace`."""
+        copy = object.__new__(Mention)
+        copy.__dict__ = vars(self) | changes
+        return copy
+
+    def like(self, model: datetime) -> "Mention":
+        """With what it leaves open taken from a `model`: the hour, and the day of "next week"."""
+        mention = replace(self, is_same_hour=False)
+        if not self.is_timed and not self.seconds:
+            mention = replace(mention, hour=model.hour, minute=model.minute, is_24h=True)
+        if self.names_a_day or not self.names_a_stretch:
+            return mention
+        if self.this_week or self.next_week or self.week:
+            return replace(mention, weekday=model.weekday())
+        is_a_year = self.month is None and self.months_ahead is None
+        return replace(mention, day=model.day, month=model.month if is_a_year else self.month)
 
     def set_days(self, days: int) -> None:
         """Say that it is that many `days` ahead, and note if that contradicts the rest."""
@@ -251,8 +279,7 @@ class Mention:
         changes = later.day_part | {"also": later.also}
         if not self.names_a_day and not later.names_a_stretch and later.days is None:
             # "Next week", then "Tuesday"; "in March", then "the 5th".
-            kept = ("this_week", "next_week", "month", "year", "months_ahead", "years_ahead")
-            changes |= {name: getattr(self, name) for name in kept}
+            changes |= {name: getattr(self, name) for name in _STRETCH_FIELDS}
         if later.names_a_stretch and not later.names_a_day:
             # "Tuesday", then "next week"; "the 5th", then "in March".
             name = "weekday" if later.next_week or later.this_week else "day"
@@ -263,6 +290,8 @@ class Mention:
         return changes
 
     def _hour_changes(self, later: "Mention") -> dict[str, Any]:
+        if later.names_only_minutes and self.hour is not None:
+            return {"minute": later.minute, "period": later.period or self.period}
         if later.hour is None:
             if later.period is None:
                 return {}

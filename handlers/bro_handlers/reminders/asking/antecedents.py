@@ -7,7 +7,7 @@ from bro.clock import HOUR
 from bro.text import excerpt, words
 from bro_handlers.reminders import store
 from bro_handlers.reminders.asking import subjects
-from bro_handlers.reminders.asking.draft import THE_EVENT, THE_SUBJECT, Draft
+from bro_handlers.reminders.asking.draft import THE_EVENT, THE_MODEL, THE_SUBJECT, Draft
 from bro_handlers.reminders.settings import usual_hours
 from bro_handlers.reminders.store import Reminder
 from bro_handlers.reminders.wording import TOPIC
@@ -19,7 +19,7 @@ _NAMED = 0.7
 def corrected(ctx: Context, text: str, draft: Draft) -> int | None:
     """The reminder that this request only moves, as "remind me at 9 instead" does."""
     last = _last_reminder(ctx)
-    if last is None or draft.subject or not draft.when.phrases or subjects.says(ctx, "also", text):
+    if last is None or draft.subject or not draft.when.phrases or _asks_again(ctx, text):
         return None
     has_just_rung = last.is_awaited and last.rang_within(HOUR, ctx.now())
     was_just_set = ctx.frame.command in ("remind", "move")
@@ -30,8 +30,11 @@ def corrected(ctx: Context, text: str, draft: Draft) -> int | None:
 
 def implied(ctx: Context, text: str, draft: Draft) -> list[str]:
     """The answers that need not be asked for, as `Draft.answered` takes them."""
-    is_also = subjects.says(ctx, "also", text)
+    is_also = _asks_again(ctx, text) or subjects.opens_with(ctx, "joining", text)
     points_back = is_also or draft.lacks_its_event or subjects.says(ctx, "pronouns", text)
+    points_back |= draft.when.is_same_hour
+    if draft.subject and draft.when.is_same_hour:
+        return _its_hour(ctx, _last_reminder(ctx), draft)
     if draft.subject:
         named = _named(ctx, draft.subject) if draft.lacks_its_event else None
         return _its_event(ctx, named) if named else []
@@ -42,7 +45,9 @@ def implied(ctx: Context, text: str, draft: Draft) -> list[str]:
         if draft.lacks_its_event:
             return answers + _its_event(ctx, last)
         is_same_day = is_also and last.rings_at and not (draft.when.is_dated or draft.when.repeats)
-        return [*answers, f"{ctx.local(last.rings_at):%Y-%m-%d}"] if is_same_day else answers
+        if is_same_day:
+            return [*answers, f"{ctx.local(last.rings_at):%Y-%m-%d}"]
+        return answers + _its_hour(ctx, last, draft) * (is_also or draft.when.is_same_hour)
     thing = _last_thing(ctx)
     earlier = thing.text if thing else ctx.frame.text
     if not earlier:
@@ -54,6 +59,16 @@ def implied(ctx: Context, text: str, draft: Draft) -> list[str]:
             event = dates.plan(when, ctx.said_at(), ctx.lang, usual_hours(ctx)).first
             answers.append(THE_EVENT * draft.lacks_its_event + dates.spell(event))
     return answers
+
+
+def _asks_again(ctx: Context, text: str) -> bool:
+    return subjects.says(ctx, "also", text) or subjects.says(ctx, "same", text)
+
+
+def _its_hour(ctx: Context, reminder: Reminder | None, draft: Draft) -> list[str]:
+    at = reminder and (reminder.due or reminder.rang_for)
+    names_days = draft.when.is_dated or draft.when.repeats
+    return [THE_MODEL + ctx.spell(at)] if at and names_days and not draft.when.step else []
 
 
 def _its_event(ctx: Context, reminder: Reminder) -> list[str]:

@@ -18,6 +18,7 @@ THE_RIVAL = "=the rival"
 # These open an answer that the chat has implied, and that the owner need not give.
 THE_SUBJECT = "=subject "
 THE_EVENT = "=event "
+THE_MODEL = "=like "  # the ring that "the same on Friday" copies
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,9 @@ class Draft:
             return replace(self, subject=answer.removeprefix(THE_SUBJECT))
         if answer.startswith(THE_EVENT):
             return self._ahead_of(dates.answer(answer.removeprefix(THE_EVENT), ctx.lang))
+        if answer.startswith(THE_MODEL):
+            model = datetime.fromisoformat(answer.removeprefix(THE_MODEL))
+            return replace(self, when=self.when.like(model))
         later = dates.answer(answer, ctx.lang)
         if not self.subject and not (later.is_whole and not answer.isdecimal()):
             later = dates.extract(answer, ctx.lang)

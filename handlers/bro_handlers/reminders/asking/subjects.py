@@ -11,6 +11,7 @@ from bro.text import Folded, fold, words
 from bro_handlers.reminders.wording import TOPIC
 
 _EDGES = " \n\t,;:-–—¿¡"
+_NO_SUBJECT = ("asking_for", "fillers", "links", "me", "pronouns", "also", "same", "corrections")
 
 
 def of_a_tag(ctx: Context, rest: str) -> str:
@@ -61,6 +62,10 @@ def asks_for_none(ctx: Context, sentence: str, has_time: bool) -> bool:
     return not (is_a_verb or _pattern(ctx.feature, "tasks").match(after))
 
 
+def opens_with(ctx: Context, kind: str, text: str) -> bool:
+    return _pattern(ctx.feature, kind).match(fold(text).lstrip(_EDGES)) is not None
+
+
 def says(ctx: Context, kind: str, text: str) -> bool:
     """Whether the text holds a word of that list."""
     return _pattern(ctx.feature, kind).search(fold(text)) is not None
@@ -97,8 +102,7 @@ def _is_noise(ctx: Context, text: str) -> bool:
 
 @cache
 def _noise(feature: Manifest) -> frozenset[str]:
-    kinds = ("asking_for", "fillers", "links", "me", "pronouns", "also", "corrections")
-    plain = frozenset().union(*(_all(feature, kind) for kind in kinds))
+    plain = frozenset().union(*(_all(feature, kind) for kind in _NO_SUBJECT))
     return plain | {fold(each) for each in _listed(feature, "cues") if " " not in each}
 
 

@@ -26,10 +26,20 @@ def from_sentence(ctx: Context, sentence: Sentence) -> dict[str, Json] | None:
     if subjects.says(ctx, "asking_what", sentence):  # "what's on tomorrow" moves nothing
         return None
     change, new = dates.change(sentence, ctx.lang), sentence.slot("new")
-    is_a_bare_number = change is not None and not (change.to.is_dated or change.to.length)
-    if new and (change is None or (is_a_bare_number and dates.change(new, ctx.lang) is None)):
-        return {"new": new, "old": sentence.slot("old") or ""}
+    old = sentence.slot("old") or ""
+    if new and (change is None or _is_about_its_text(ctx, sentence, change, old, new)):
+        return {"new": new, "old": old}
     return {"when": str(sentence)} if change else {}
+
+
+def _is_about_its_text(
+    ctx: Context, sentence: str, change: dates.Change, old: str, new: str
+) -> bool:
+    """As "room 12" and "the one at five is for Paul, not Ana" are. Other words are only talk."""
+    if change.is_bare or change.to.is_dated or change.to.length or dates.change(new, ctx.lang):
+        return False
+    names_old_words = bool(old) and dates.change(old, ctx.lang) is None
+    return names_old_words or not dates.spans(sentence, ctx.lang)
 
 
 @part.command(
@@ -115,10 +125,24 @@ def _move_or_ask(
     except dates.UnclearTime as doubt:
         given = {"number": reminder.id, "when": next(iter(said), ""), "answers": list(said[1:])}
         return questions.ask(ctx, doubt, change.to, reminder.text, given, planner)
+    if _rings_alike(ctx, reminder, moved):
+        time = wording.moment(ctx, reminder.rings_at or 0)
+        question = ctx.t("already_then", time=time, text=excerpt(reminder.text, 60))
+        return Ask(question, argument="when", given={"number": reminder.id}, wants=Wants.TIME)
     undoing.change(ctx, reminder, moved)
     time = wording.moment(ctx, _new_ring(reminder, moved))
     text = ctx.t("snoozed", number=moved.id, time=time, text=excerpt(moved.text))
     return wording.about(moved, text, *wording.details(ctx, moved))
+
+
+def _rings_alike(ctx: Context, before: Reminder, after: Reminder) -> bool:
+    def habits(reminder: Reminder) -> tuple[object, ...]:
+        series, now = reminder.series, ctx.said_at()
+        rings = list(islice(series.rings(now), _RINGS_SEARCHED)) if series else []
+        last = series.last(now) if series and series.ends else None
+        return reminder.rings_at, reminder.due, reminder.insists_every, rings, last
+
+    return before.rings_at is not None and habits(before) == habits(after)
 
 
 def _new_ring(before: Reminder, after: Reminder) -> float:
@@ -131,6 +155,8 @@ def _moved(ctx: Context, reminder: Reminder, change: dates.Change) -> Reminder:
     to = change.to
     if to.insists and not (to.is_dated or to.is_timed):
         return _insisting(ctx, reminder, to)
+    if to.names_only_minutes and reminder.counted_from is not None:
+        raise dates.UnclearTime("time_missing")  # a timer was given no hour
     is_for_all = to.repeats or change.is_for_good or change.is_added
     is_for_all |= dates.extends(dates.Plan(ctx.said_at(), reminder.series), change)
     window = DAY / 2 if change.is_later or reminder.due is None else HOUR

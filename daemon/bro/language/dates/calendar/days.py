@@ -56,8 +56,8 @@ def extent(mention: Mention, today: date, lang: str) -> tuple[date, date]:
     if mention.names_a_day or not mention.names_a_stretch:
         first = first_from(mention, today, lang) if mention.is_dated else today
         return first, first + ONE_DAY * (mention.is_weekend and first.weekday() != _SUNDAY)
-    if mention.this_week or mention.next_week:
-        first = moved(_monday(today) + _WEEK * mention.next_week, mention.offset or Length())
+    if (monday := _named_week(mention, today)) is not None:
+        first = moved(monday, mention.offset or Length())
         return first, first + _WEEK - ONE_DAY
     if mention.month is None and mention.months_ahead is None:
         year = _years(mention, today)[0]
@@ -139,8 +139,8 @@ def _nth_from(day: date, weekdays: tuple[int, ...], count: int) -> date:
 
 
 def _weekdays(mention: Mention, weekday: int, today: date) -> Iterator[date]:
-    if mention.this_week or mention.next_week:
-        day = _monday(today) + _WEEK * mention.next_week + weekday * ONE_DAY
+    if (monday := _named_week(mention, today)) is not None:
+        day = monday + weekday * ONE_DAY
         yield from [day, day + ONE_DAY] if mention.is_weekend else [day]
     elif mention.names_a_stretch:  # "a Monday in March"
         raise UnclearTime("time_missing")
@@ -154,6 +154,18 @@ def _weekdays(mention: Mention, weekday: int, today: date) -> Iterator[date]:
             yield day
         if day > today or not mention.says_this:
             yield day + _WEEK
+
+
+def _named_week(mention: Mention, today: date) -> date | None:
+    """Its Monday."""
+    if mention.week is not None:
+        year, week, _ = today.isocalendar()
+        is_dated = mention.year is not None or mention.years_ahead is not None
+        year = _years(mention, today)[0] if is_dated else year + (mention.week < week)
+        return date.fromisocalendar(year, mention.week, 1)
+    if mention.this_week or mention.next_week:
+        return _monday(today) + _WEEK * mention.next_week
+    return None
 
 
 def _dates(mention: Mention, today: date) -> Iterator[date]:
@@ -183,7 +195,11 @@ def _first_of_week(mention: Mention) -> int:
 def _months(mention: Mention, today: date) -> Iterator[date]:
     """The first day of each month that it may mean."""
     this_month = today.replace(day=1)
-    if mention.months_ahead is not None:
+    if mention.in_quarter is not None:
+        quarters, months = mention.in_quarter
+        first = this_month + relativedelta(months=3 * quarters + months - (today.month - 1) % 3)
+        yield from (first, first + relativedelta(months=3))
+    elif mention.months_ahead is not None:
         yield this_month + relativedelta(months=mention.months_ahead)
     elif mention.month is not None:
         yield from (date(year, mention.month, 1) for year in _years(mention, today))

@@ -37,6 +37,12 @@ def plan(mention: Mention, now: datetime, lang: str, usual: UsualHours | None = 
     if mention.unread:
         raise UnclearTime("time_unread", words=mention.unread)
     mention = _with_its_rhythm(mention)
+    if mention.is_same_hour and not (mention.is_timed or mention.is_delay):
+        if mention.weekday is not None or mention.day is not None or mention.repeats:
+            raise UnclearTime("time_missing")  # the same as what?
+        mention = mention.like(now)
+    if mention.names_only_minutes:
+        raise UnclearTime("time_missing")
     is_exact = mention.is_delay and not mention.is_timed and mention.weekday is None
     has_usual_hour = mention.hour is None and not is_exact and mention.step is None
     if mention.repeats:

@@ -55,7 +55,7 @@ def revised(
 def shift_in(change: Change) -> Length | None:
     """By how much a `change` moves the time, if that is all that it does."""
     to = change.to
-    if to.is_dated or to.is_timed or to.repeats:
+    if to.is_dated or to.is_timed or to.repeats or to.names_only_minutes:
         return None
     if to.offset is not None:
         return to.offset
@@ -118,6 +118,10 @@ def _shifted(current: Plan, shift: Length, now: datetime, lang: str) -> Plan:
 def _near(to: Mention, old: datetime, now: datetime) -> Mention:
     """With the half of the day settled by the old time: from 5pm, "make it 6" is 6pm."""
     was = timedelta(hours=old.hour, minutes=old.minute)
+    if to.names_only_minutes:
+        # From 17:00, "quarter to" is 16:45, and from 17:30 it is 17:45.
+        hour = old.hour + (to.minute < 0 and old.minute >= 30)
+        return replace(to, hour=hour or 24 * (to.minute < 0), is_24h=True)
     if to.hour is not None:
         readings = times_of_day(to)
         if len(readings) == 1 or to.more_hours:
@@ -132,6 +136,8 @@ def _near(to: Mention, old: datetime, now: datetime) -> Mention:
         return replace(to, period="pm" if is_pm else "am", may_be_delay=False)
     if to.period is None or to.more_hours:
         return to
+    if to.is_same_hour and old.hour % 12 and not to.shade:
+        return replace(to, hour=old.hour % 12, minute=old.minute)
     opening, closing = PERIODS[to.period]
     is_half = to.period in ("am", "pm")
     hours = (old.hour, (old.hour + 12) % 24) if is_half else (old.hour,)
@@ -146,12 +152,7 @@ def _near(to: Mention, old: datetime, now: datetime) -> Mention:
 def _revised_once(
     old: datetime, change: Change, now: datetime, lang: str, usual: UsualHours | None
 ) -> Plan:
-    to = change.to
-    if not to.is_timed and not to.seconds:
-        to = replace(to, hour=old.hour, minute=old.minute, is_24h=True)
-    if to.names_a_stretch and not to.names_a_day:  # "next week" keeps the weekday
-        is_a_week = to.this_week or to.next_week
-        to = replace(to, weekday=old.weekday()) if is_a_week else replace(to, day=old.day)
+    to = change.to.like(old)
     if to.is_dated or to.weekdays or to.start:
         return _on_another_day(old, replace(change, to=to), now, lang, usual)
     same_day = replace(to, **Mention.of(old.date()).day_part)

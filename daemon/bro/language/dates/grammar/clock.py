@@ -6,7 +6,7 @@ A `marked` time shows by itself that it is one ("18:30", "9h", "7pm", "noon"). A
 
 from dataclasses import replace
 
-from bro.language.dates.mention import Mention
+from bro.language.dates.mention import Length, Mention
 from bro.language.dates.parsing.chart import Rules
 
 rule = Rules()
@@ -86,7 +86,32 @@ def _ten_to(minutes: int) -> int | None:
     return -minutes if minutes in (5, 10, 20, 25) else None  # not "9 to 5"
 
 
+rule("spoken_head", "{minutes:spelt} <short_of>")(_ten_to)
 rule.alias("named_head", "{some_minutes} <past>", "{minutes:short_past}")
+
+
+@rule("head", "<quarter_of>")
+def _a_quarter_of() -> int:
+    return -15
+
+
+@rule(
+    "lone_minutes",
+    "{minutes:named_tail}",
+    "{minutes:named_head}",
+    "{minutes:head}",
+    "<plus> {minutes:number}",
+    "(<and>|<loose_at>) {minutes:named_minutes}",
+    ": ~{minutes:two_digits}",
+)
+def _lone_minutes(minutes: int) -> Mention | None:
+    """ "Half past" and "y cuarto", which correct an hour that was named before."""
+    return Mention(minute=minutes) if 0 < abs(minutes) < 60 and minutes % 5 == 0 else None
+
+
+@rule("lone_minutes", "<minus> {minutes:number}")
+def _lone_minutes_to(minutes: int) -> Mention | None:
+    return _lone_minutes(-minutes)
 
 
 # The hour, with its minutes
@@ -110,12 +135,14 @@ rule.alias("bare", "{loose}", "{run_together} <uncounted>")
 @rule(
     "loose",
     "{figure} <uncounted>",
-    "{figure} ~. ~{minutes:two_digits} <uncounted>",
+    "{figure} (~. ~|<apostrophe> ){minutes:two_digits} <uncounted>",
+    "{figure} <colon> {minutes:plain_minutes} <uncounted>",
     "{figure} {minutes:plain_minutes} (<uncounted>|<minute_word>)",
     "{figure} {minutes:tail}",
     "{minutes:head} {figure} <uncounted>",
 )
 @rule("marked", "{figure} {minutes:named_tail} [<hours>]", "{minutes:named_head} {figure}")
+@rule("marked", "{minutes:spoken_head} {figure} <uncounted>")
 @rule("dial", "{figure} <oclock>")
 @rule("dotted", "{figure} (~.|) {minutes:plain_minutes}")
 @rule("told", "{figure:dial} {minutes:three_quarters}")
@@ -137,7 +164,7 @@ def _run_together(digits: str) -> Mention | None:
     return Mention(hour=int(digits[:-2]), minute=int(digits[-2:]), is_24h=is_24h)
 
 
-@rule("dial", "{digits} : {minute:two_digits} [~: ~{second:two_digits}]")
+@rule("dial", "{digits} : {minute:two_digits} [~: ~{second:two_digits} [<h>|<hours>]]")
 def _with_a_colon(digits: str, minute: int, second: int = 0) -> Mention | None:
     if len(digits) > 2 or int(digits) >= 30:
         return None
@@ -162,6 +189,17 @@ def _with_h(digits: str, minute: int = 0) -> Mention | None:
     return Mention(hour=int(digits), minute=minute, is_24h=True, may_be_delay=is_early)
 
 
+@rule(
+    "dial",
+    "{digits} <h> {minute:two_digits} (<minute_word>|<short_unit>) {second:two_digits} {unit}",
+    "{digits} <h> {minute:two_digits} (<minute_word>|<short_unit>) {second:two_digits} "
+    "{unit:short_unit}",
+)
+def _with_seconds(digits: str, minute: int, second: int, unit: str) -> Mention | None:
+    time = _with_h(digits, minute)
+    return replace(time, second=second) if time and unit == "second" else None
+
+
 @rule("dial", "{figure} <hours> [{minute:plain_minutes} (<uncounted>|<minute_word>)]")
 @rule("dial", "{figure:spelt_figure} <h> [{minute:plain_minutes} <uncounted>]")
 def _with_hours(figure: Mention, minute: int = 0) -> Mention:
@@ -183,7 +221,7 @@ def _twelve_noon(figure: Mention, hour: int) -> Mention | None:
     return _noon_or_midnight(hour) if figure.hour == 12 else None
 
 
-rule.alias("marked", "{told}", "{bare} [-] <ish>")
+rule.alias("marked", "{told}", "{bare} ([-] <ish>|<on_the_dot>)")
 
 
 @rule(
@@ -202,12 +240,25 @@ def _am_or_pm(time: Mention, period: str, minutes: int = 0) -> Mention | None:
 
 @rule("marked", "{time:figure} {part:linked_period} {minutes:tail}")
 @rule("marked", "{time:dial} {part:linked_period} {minutes:tail}")
-@rule("timed", "({time:marked}|{time:bare}) {part:linked_period}")
+@rule("timed", "({time:marked} [<sharp>]|{time:bare}) {part:linked_period}")
+@rule("clock", "{part:routine_period} [,] {time:any_hour}")
 def _in_a_period(time: Mention, part: Mention, minutes: int = 0) -> Mention | None:
     period = joint_period(time.period, part.period)
     if period is None:
         return None
     return _with_minutes(replace(time, period=period, may_be_delay=False), minutes)
+
+
+@rule("clock", "{time:hour} {period:same_period}")
+def _that_morning(time: Mention, period: str) -> Mention | None:
+    timed = _in_a_period(time, Mention(period=period))
+    return timed and replace(timed, offset=Length())
+
+
+@rule("clock", "<small_hours> [,] {time:hour}", "{time:hour} [<of>] <small_hours>")
+def _in_the_small_hours(time: Mention) -> Mention | None:
+    """These may be tomorrow's, so they name no day."""
+    return _in_a_period(time, Mention(period="am"))
 
 
 rule.alias("timed", "{marked} [[-] <ish>|<sharp>]")
@@ -222,7 +273,7 @@ def _at(time: Mention) -> Mention:
     return replace(time, may_be_delay=False)
 
 
-@rule("hour", "[<at>] {time:figure} <hundred_hours>")
+@rule("hour", "[<at>] [<oh>] {time:figure} <hundred_hours>")
 @rule(
     "hour", "<at> {time:figure} <on_the_24_hours>", "[<at>] {time:run_together} <on_the_24_hours>"
 )
@@ -230,7 +281,22 @@ def _military(time: Mention) -> Mention:
     return replace(time, is_24h=True)
 
 
+@rule("hour", "[<at>] {time:dotted} <on_the_24_hours>")
+def _military_in_words(time: Mention) -> Mention | None:
+    return _military(time) if time.minute >= 10 else None  # not "twenty five hours"
+
+
+@rule("hour", "[<at>] {time:run_together} ~{offset:zulu}")
+def _in_zulu_time(time: Mention, offset: int) -> Mention:
+    return replace(time, is_24h=True, utc_offset=offset)
+
+
+@rule("same_hour", "<same_time>", "<this_time>")
+def _same_hour() -> Mention:
+    return Mention(is_same_hour=True)
+
+
 rule.alias("hour", "{timed}")
 rule.alias("clock", "{hour}")
-rule.alias("weak_clock", "[<loose_at>|<about>|<starting>] {bare}")
-rule.alias("any_hour", "{hour}", "[<loose_at>] {loose}")
+rule.alias("weak_clock", "[<loose_at>|<about>|<around>|<starting>] {bare}")
+rule.alias("any_hour", "{hour}", "[<loose_at>|<around>] {loose}")

@@ -31,6 +31,10 @@ def _short_month(month: int, year: int | None = None) -> Mention:
     "{month:month_name} [,|-|/] [<the>] {day:day_number} <uncounted>",
     "{month:month_name} [,|-|/] [<the>] {day:day_number} [,|-|/|<of>|<in_month>] {year}",
     "{day:day_number} (-|/) {month:month_name} (-|/) {year:any_year}",
+    "{day:day_number} [<of>] {month:month_name} [,] <apostrophe> {year:any_year}",
+    "{month:month_name} [<the>] {day:day_number} [,] <apostrophe> {year:any_year}",
+    "{day:short_digits} (-|/|.) {month:roman_month} (-|/|.) {year:any_year}",
+    "{day:short_digits} {month:roman_month} {year}",
     "{year} [-|/] {month:month_name} [-|/] {day:day_number}",
     "{year} (-|/) {day:day_number} (-|/) {month:month_name}",
     "{month:month_name} (-|/) {year} (-|/) {day:day_number}",
@@ -94,7 +98,7 @@ def _day_of_a_numbered_month(day: int, month: int) -> Mention | None:
     return Mention(day=day, month=month) if 1 <= day <= 31 and 1 <= month <= 12 else None
 
 
-@rule("weak_day", "{digits}")
+@rule("compact_date", "{digits}")
 def _run_together(digits: str) -> Mention | None:
     if len(digits) != 8 or not digits.startswith("20"):
         return None
@@ -102,8 +106,14 @@ def _run_together(digits: str) -> Mention | None:
     return _month_and_day(month, day, int(digits[:4])) if month <= 12 and day <= 31 else None
 
 
+rule.alias("weak_day", "{compact_date}")
+
+
 @rule(
     "instant",
+    "{date:compact_date} ~<iso_t> ~{time:compact_clock} [~{offset:zulu}|~{offset:utc_offset}]",
+    "{date:compact_date} [~<iso_t>] {time:iso_clock} [~{offset:zulu}|~{offset:utc_offset}]",
+    "{date} ~<iso_t> ~{time:compact_clock} [~{offset:zulu}|~{offset:utc_offset}]",
     "{date} [~<iso_t>] {time:iso_clock} [(~.|~,) ~<digits>]",
     "{date} [~<iso_t>] {time:iso_clock} [(~.|~,) ~<digits>] ({offset:zulu}|{offset:utc_offset})",
 )
@@ -116,6 +126,12 @@ def _iso(date: Mention, time: Mention, offset: int | None = None) -> Mention | N
 @rule("iso_clock", "{hour:two_digits} ~: ~{minute:two_digits} [~: ~{second:two_digits}]")
 def _iso_clock(hour: int, minute: int, second: int = 0) -> Mention:
     return Mention(hour=hour, minute=minute, second=second, is_24h=True)
+
+
+@rule("compact_clock", "{digits}")
+def _compact_clock(digits: str) -> Mention | None:
+    pairs = [int(digits[place : place + 2]) for place in range(0, len(digits), 2)]
+    return _iso_clock(*pairs) if len(digits) in (4, 6) else None
 
 
 # A day of the month alone
@@ -194,12 +210,6 @@ def _nth_of_a_month(day: Mention, month: Mention) -> Mention:
 @rule("date", "{day:nth_day} (<of>|<in_month>) [<the>] <month_word>")
 def _nth_of_the_month(day: Mention) -> Mention:
     return replace(day, may_repeat=True)
-
-
-@rule("date", "{day:nth_day} <of> [<the>] <year_word>")
-def _nth_of_the_year(day: Mention) -> Mention | None:
-    place = day.nth or day.day or 0
-    return replace(day, month=1 if place > 0 else 12) if not day.more_days else None
 
 
 rule.alias("weak_day", "[<on>] {nth_day}")

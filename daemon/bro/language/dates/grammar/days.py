@@ -40,6 +40,11 @@ def _tonight(period: str) -> Mention:
     return Mention(period=period)
 
 
+@rule("day", "[<from>] {days:days_ahead} {weeks:weeks_on} <uncounted>")
+def _tomorrow_week(days: int, weeks: int) -> Mention:
+    return Mention(days=days + 7 * weeks)
+
+
 @rule("relative_day", "<last_night>")
 def _last_night() -> Mention:
     return Mention(days=-1, period="night")
@@ -77,7 +82,7 @@ def _last_weekday(weekday: int) -> Mention:
     return Mention(weekday=weekday, says_last=True)
 
 
-@rule("named_weekday", "{weekday:weekday_name} {weeks:weeks_on}")
+@rule("named_weekday", "[<from_day>] {weekday:weekday_name} {weeks:weeks_on} <uncounted>")
 def _friday_week(weekday: int, weeks: int) -> Mention:
     return Mention(weekday=weekday, says_this=True, offset=Length(days=7 * weeks))
 
@@ -85,6 +90,16 @@ def _friday_week(weekday: int, weeks: int) -> Mention:
 @rule("named_weekday", "{weekday:weekday_name} <after_next>")
 def _weekday_after_next(weekday: int) -> Mention:
     return Mention(weekday=weekday, says_next=True, offset=Length(days=7))
+
+
+@rule(
+    "day",
+    "[<in_the>] {period} (<from>|<of>) {first:weekday_name} <to> {second:weekday_name}",
+    "[<in_the>] {period} <between> {first:weekday_name} <and> {second:weekday_name}",
+)
+def _the_night_between(period: str, first: int, second: int) -> Mention | None:
+    is_a_night = period == "night" and second == (first + 1) % 7
+    return Mention(weekday=first, period=period) if is_a_night else None
 
 
 @rule("day", "{duration} <weeks_from> {day:named_weekday}")
@@ -194,6 +209,11 @@ def _month_of_a_year(month: int, ahead: Mention) -> Mention | None:
 @rule("some_month", "{ahead}")
 def _month_ahead(ahead: Mention) -> Mention | None:
     return ahead if ahead.months_ahead is not None else None
+
+
+@rule("some_month", "<this_month>")
+def _this_month() -> Mention:
+    return Mention(months_ahead=0)
 
 
 rule.alias("some_month", "{named_month}")

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from bro.clock import HOUR, MINUTE
+from bro.language.dates.grammar.clock import joint_period
 from bro.language.dates.mention import Mention
 from bro.language.dates.parsing.chart import Rules
 
@@ -42,6 +43,15 @@ def _several(first: Mention, others: Mention) -> Mention | None:
 
 
 rule.alias("more_hours", "{hour}", "{bare} <pause>")
+rule("clock", "{first:hour_of_a_period} (,|/|[,] <and>|) {others:hours_of_periods}")(_several)
+rule("hours_of_periods", "{first:hour_of_a_period} [,] [<and>] {others:hours_of_periods}")(_several)
+rule.alias("hours_of_periods", "{hour_of_a_period}")
+
+
+@rule("hour_of_a_period", "({part:shaded}|{part:part_of_day}) [:] {time:any_hour}")
+def _morning_at_eight(part: Mention, time: Mention) -> Mention | None:
+    period = joint_period(time.period, part.period)
+    return replace(time, period=period, may_be_delay=False) if period else None
 
 
 @rule("timed_hours", "{more_hours}")
@@ -108,6 +118,8 @@ rule.alias("any_period", "{any_shaded}", "{part_of_day}")
 
 
 @rule("weak_part_of_day", "{period:meridiem} <pause>")
+@rule("linked_period", "{period:of_the_day}")
+@rule("routine_period", "{period:routine}")
 def _half_day(period: str) -> Mention:
     return Mention(period=period)
 

@@ -39,7 +39,9 @@ def _quantity(unit: str, amount: float = 1) -> Length:
     return Length(seconds=round(amount * size))
 
 
-@rule("quantity", "{amount} {unit:short_unit}", "{amount:share} {unit:short_unit}")
+@rule(
+    "quantity", "{amount} {unit:short_unit}", "[<article>] {amount:share} [<of>] {unit:short_unit}"
+)
 def _abbreviated(amount: float, unit: str) -> Length:
     return _quantity(unit, amount)
 
@@ -62,6 +64,11 @@ def _hours_and_minutes(minutes: int, hours: int = 1) -> Length:
     return Length(seconds=hours * HOUR + minutes * MINUTE)
 
 
+@rule("quantity", "({hours:number}|<article>) {unit} [<and>] {minutes:plain_minutes} <uncounted>")
+def _an_hour_and_ten(unit: str, minutes: int, hours: int = 1) -> Length | None:
+    return _hours_and_minutes(minutes, hours) if unit == "hour" and minutes < 60 else None
+
+
 @rule("quantity", "{minutes:number} <minute_word> {seconds:two_digits} <pause>")
 def _minutes_and_seconds(minutes: int, seconds: int) -> Length | None:
     return Length(seconds=minutes * MINUTE + seconds) if seconds < 60 else None
@@ -75,6 +82,17 @@ def _sum(first: Length, second: Length | None = None, third: Length | None = Non
     parts = [each for each in (first, second, third) if each is not None]
     sizes = [each.roughly for each in parts]
     return sum(parts, Length()) if sizes == sorted(set(sizes), reverse=True) else None
+
+
+@rule("duration", "{whole:quantity} <minus> {less:quantity}")
+def _difference(whole: Length, less: Length) -> Length | None:
+    return whole + -less if less.roughly < whole.roughly else None
+
+
+@rule("duration", "{whole:quantity} <minus> {minutes:some_minutes}")
+def _hours_less_minutes(whole: Length, minutes: int) -> Length | None:
+    is_in_hours = 0 < whole.seconds == whole.roughly and whole.seconds % HOUR == 0
+    return Length(seconds=whole.seconds - minutes * MINUTE) if is_in_hours else None
 
 
 @rule("length", "[<during>|<for>] [<about>] {duration}", "[<during>|<for>] <the_next> {duration}")
@@ -92,6 +110,7 @@ def _the_next(amount: int, unit: str) -> Mention:
     "<in> [<about>] {duration} [<delay_ending>|<from_now>|<roughly>]",
     "[<about>] {duration} <from_now>",
     "<after> {duration} <pause>",
+    "<now> + {duration}",
 )
 def _delay(duration: Length) -> Mention:
     return duration.as_delay()
@@ -122,6 +141,16 @@ def _after(duration: Length) -> Mention:
     return Mention(offset=duration)
 
 
+@rule("offset", "{sign} ~{duration}")
+def _signed(sign: int, duration: Length) -> Mention:
+    return Mention(offset=duration if sign > 0 else -duration)
+
+
+@rule("offset", "[<loose_at>] <day_zero> {sign} {days:number} <uncounted>")
+def _d_minus_three(sign: int, days: int) -> Mention:
+    return _signed(sign, Length(days=days))
+
+
 @rule("offset", "{days:days_from_it} [<of>]", "{days:days_from_it} {part_of_day}")
 def _the_day_before(days: int, part_of_day: Mention | None = None) -> Mention:
     return replace(part_of_day or Mention(), offset=Length(days=days))
@@ -132,6 +161,6 @@ def _the_night_before() -> Mention:
     return Mention(offset=Length(days=-1), period="evening")
 
 
-@rule("offset", "<morning_of>")
-def _the_morning_of() -> Mention:
-    return Mention(offset=Length(), period="morning")
+@rule("offset", "{period:same_period}")
+def _the_morning_of(period: str) -> Mention:
+    return Mention(offset=Length(), period=period)

@@ -17,6 +17,11 @@ def _tens_and_ones(tens: int, ones: int) -> int | None:
     return tens + ones if tens >= 20 and tens % 10 == 0 and 0 < ones <= most else None
 
 
+@rule("spelt_ordinal", "{tens:rank} {ones:rank}")
+def _tenth_and_first(tens: int, ones: int) -> int | None:
+    return tens + ones if tens in (20, 30) and ones < 10 else None  # "vigésimo primero"
+
+
 @rule("number", "{digits}")
 def _in_digits(digits: str) -> int | None:
     return int(digits) if len(digits) <= 5 else None
@@ -46,6 +51,11 @@ def _year(digits: str) -> int | None:
 @rule("year", "{thousands:cardinal} <thousand> [[<and>] {rest:spelt}]")
 def _spelt_year(thousands: int, rest: int = 0) -> int | None:
     return 2000 + rest if thousands == 2 else None
+
+
+@rule("year", "{century:cardinal} {rest:spelt} <uncounted>")
+def _year_in_pairs(century: int, rest: int) -> int | None:
+    return 2000 + rest if century == 20 and rest > 20 else None  # "twenty thirty-one"
 
 
 @rule(

@@ -121,6 +121,25 @@ rule("plural_list", "{first:plural_start} [,|/|[,] <and>] [<on>] {others:weekday
 rule("plural_start", "{weekday:plural_weekday}")(_one)
 
 
+@rule("letters", "{weekday:weekday_letter}", "{weekday:weekday_letter} ~/ ~{others:letters}")
+def _letters(weekday: int, others: Weekdays = ()) -> Weekdays | None:
+    return (weekday, *others) if all(weekday < each for each in others) else None
+
+
+@rule("lettered_days", "{days:letters}")
+def _several_letters(days: Weekdays) -> Weekdays | None:
+    return days if len(days) > 1 else None
+
+
+@rule("lettered_days", "{code:weekday_letters}")
+def _known_letters(code: str) -> Weekdays:
+    return tuple(map(int, code.split()))
+
+
+rule("weak_rhythm", "[<on>|<from>] {days:lettered_days}")(_on_weekdays)
+rule("rhythm", "<every> {days:lettered_days}")(_on_weekdays)
+
+
 @rule("rhythm", "<habitual_in_a_list> {days:weekday_list}")
 def _habitual_list(days: Weekdays) -> Mention | None:
     return _on_weekdays(days) if len(days) > 1 else None
@@ -162,8 +181,12 @@ def _the_next_few(count: int, days: Weekdays) -> Mention:
     "<every> {day:edge}",
     "<every_numbered> {day:day_numbers} <uncounted>",
     "<every> {day:ordinal_day} <pause>",
+    "<every_day_numbered> {day:numbered} <pause>",
+    "(<every>|<habitual>) <unit> {day:day_numbers} <of> [<every>] <month_word>",
 )
 def _monthly(day: Mention) -> Mention | None:
+    if day.in_quarter is not None:
+        return replace(day, every=(3, MONTH), in_quarter=None, start=day)
     is_of_a_month = day.day is not None or day.nth is not None
     return replace(day, every=(1, MONTH)) if is_of_a_month and day.month is None else None
 
@@ -180,6 +203,23 @@ def _every_few_months(day: Mention, count: int) -> Mention:
 @rule("rhythm", "[<edge_link>] {side} <of> <every> <month_word>")
 def _each_end_of_month(side: int) -> Mention:
     return Mention(day=(1, 15, -1)[side + 1], every=(1, MONTH))
+
+
+@rule("rhythm", "[<on>] {day:nth_day} <of> <every> <quarter_word>")
+@rule("rhythm", "<every> {day:nth_day} <of> [<the>] <quarter_word>")
+def _nth_of_each_quarter(day: Mention) -> Mention | None:
+    months = 2 if (day.nth or day.day or 0) < 0 else 0
+    return None if day.more_days else _monthly(replace(day, in_quarter=(0, months)))
+
+
+@rule("rhythm", "[<edge_link>] {side} <of> <every> <quarter_word>")
+def _each_end_of_quarter(side: int) -> Mention | None:
+    return _monthly(Mention(day=(1, 15, -1)[side + 1], in_quarter=(0, side + 1)))
+
+
+@rule("rhythm", "[<on>] {day:ordinal} [<day_word>] <of> <every> <quarter_word>")
+def _day_of_each_quarter(day: int) -> Mention | None:
+    return _monthly(Mention(day=day, in_quarter=(0, 0))) if day <= 30 else None
 
 
 @rule("rhythm", "<every> {day:nth_day}")

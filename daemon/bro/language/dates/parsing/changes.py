@@ -1,33 +1,28 @@
 """Reading what follows a time that was already named: an answer, or a correction."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from bro.clock import DAY
+from bro.language.dates.grammar import GRAMMAR
 from bro.language.dates.mention import Length, Mention
+from bro.language.dates.parsing.chart import Chart
 from bro.language.dates.parsing.doubts import Doubts
 from bro.language.dates.parsing.languages import Parse, parse
 from bro.language.dates.parsing.merging import merged
+from bro.language.dates.parsing.roles import Roles, roles_in
 from bro.language.dates.parsing.runs import Run
 from bro.language.dates.parsing.words import Words
 
 # In "from Monday to Thursday", a correction names the old time and the new one.
 _RANGES = ("weekday_range", "day_range")
 _SMALL = (
-    *("filler", "correction", "same_time", "the", "on", "of", "at", "loose_at", "for", "and"),
-    *(
-        "link",
-        "about",
-        "roughly",
-        "during",
-        "more",
-        "until",
-        "to",
-        "too",
-        "adding",
-        "for_good",
-        "just",
-    ),
+    *("filler", "correction", "same_time", "same_day", "the", "on", "of", "at", "loose_at", "for"),
+    *("and", "link", "about", "roughly", "during", "more", "until", "to", "too", "adding"),
+    *("for_good", "just"),
 )
+_KEPT = ("same_time", "same_day")
+_LARGEST_NUMBER = 240
 
 
 @dataclass(frozen=True)
@@ -43,6 +38,7 @@ class Change:
     is_a_lead: bool = False  # "an hour before", and not "an hour earlier"
     is_added: bool = False  # "on Sundays too"
     is_for_good: bool = False  # "from now on"
+    is_bare: bool = False  # it says nothing else: "no, 40", "sorry, half past"
 
 
 def answer(text: str, lang: str | None = None) -> Mention:
@@ -86,29 +82,34 @@ def change(text: str, lang: str | None = None) -> Change | None:
     """The new time in a `text` in `lang`: "no, at 9", "push it by an hour". None if none."""
     parsed = parse(text, lang, is_answer=True, without=_RANGES)
     words = parsed.words
-    old = [run for run in parsed.runs if _is_replaced(words, run, parsed.runs)]
-    new = [run for run in parsed.runs if run not in old]
-    if any(run.is_sure or run.is_solitary for run in new):
-        new = [run for run in new if _is_firm(words, run)]
-    number = _bare_number(words, new, old)
-    if not new and number is None:
+    roles = roles_in(words, parsed.runs)
+    number = _bare_number(words, roles)
+    if not roles.new and number is None:
         return None
-    to = _as_a_target(words, _combined(new))
+    to = _as_a_target(words, _combined(roles.new))
+    to = _with_the_rest(parsed, to, roles.new, roles.others)
     is_ahead = to.offset is not None and to.offset.roughly <= 0 and not to.is_dated
+    is_signed = any(words.starts(run.start, "sign") for run in roles.new)
     return Change(
-        _with_the_rest(parsed, to, sorted(old + new, key=lambda run: run.start)) if new else to,
-        old=_combined(old) if old else None,
+        to if roles.new else Mention(),
+        old=_combined(roles.old) if roles.old else None,
         number=number,
         is_earlier=words.holds("earlier"),
         is_later=words.holds("postponing") or words.holds("later"),
-        is_by=words.holds("adding") or (bool(new) and words.follows(new[-1].start, "by")),
-        is_a_lead=is_ahead and not words.holds("sooner"),
+        is_by=words.holds("adding") or any(words.follows(run.start, "by") for run in roles.new),
+        is_a_lead=is_ahead and not (words.holds("sooner") or is_signed),
+        is_bare=not to.rest or (number is not None and len(to.rest.split()) == 1 and not roles.new),
         is_for_good=words.holds("for_good"),
         is_added=words.holds("too"),
     )
 
 
 def _as_a_target(words: Words, to: Mention) -> Mention:
+    # "Sorry, in the evening" keeps the figure of the hour, which "this evening" need not.
+    is_the_other_half = words.holds("of_the") or words.holds("apology")
+    to = replace(to, is_same_hour=is_the_other_half and to.period is not None and not to.is_dated)
+    if to.offset == Length() and words.holds("same_day"):
+        to = replace(to, offset=None)
     if to.may_be_delay and to.phrases == 1:  # "by 1h30"
         return Mention(phrases=1, length=Length(seconds=to.as_delay().seconds))
     if to.ends_at is not None and not to.repeats:  # "from 5 to 6pm", "until 6pm"
@@ -118,45 +119,30 @@ def _as_a_target(words: Words, to: Mention) -> Mention:
     return to
 
 
-def _is_replaced(words: Words, run: Run, runs: list[Run]) -> bool:
-    """As in "instead of 7pm", or the first of "from Thursday to Friday"."""
-    if _is_negated(words, run):
-        is_a_plain_no = words.follows(run.start, "correction") or words.follows(run.start, "from")
-        return len(runs) > 1 or not is_a_plain_no
-    later = [each for each in runs if each.start > run.start and not _is_negated(words, each)]
-    is_announced = any(
-        words.starts(each.start, "to") or words.follows(each.start, "to") for each in later
-    )
-    has_rival = any(merged(run.mention, each.mention) is None for each in later)
-    return is_announced and (has_rival or run.mention.start is not None)
-
-
-def _is_negated(words: Words, run: Run) -> bool:
-    return words.follows(words.back(run.start, "just"), "instead_of")
-
-
-def _is_firm(words: Words, run: Run) -> bool:
-    """Beside a plain time, the 2 of "move reminder 2 to Friday" is none, nor is "I am"."""
-    if run.is_sure or run.is_solitary:
-        return True
-    return run.mention.hour is not None and not _is_a_bare_number(words, run)
-
-
-def _is_a_bare_number(words: Words, run: Run) -> bool:
-    return run.end - run.start == 1 and words.starts(run.start, "digits", "cardinal")
-
-
-def _bare_number(words: Words, new: list[Run], old: list[Run]) -> int | None:
-    if any(run.is_sure or run.is_solitary or run.mention.is_dated for run in new):
+def _bare_number(words: Words, roles: Roles) -> int | None:
+    """The one number of a text that names no plainer time."""
+    mentions = [run.mention for run in roles.new]
+    if any(run.is_sure or run.is_solitary for run in roles.new):
         return None
-    taken = {place for run in old for place in range(run.start, run.end)}
-    digits = [
-        each for place, each in enumerate(words.tokens) if each.is_digits and place not in taken
-    ]
-    return int(digits[0].text) if len(digits) == 1 and len(digits[0].text) <= 3 else None
+    if any(each.is_dated or each.names_only_minutes for each in mentions):
+        return None
+    taken = {place for run in roles.others for place in range(run.start, run.end)}
+    numbers = [number for place, number in _numbers_in(words) if place not in taken]
+    return numbers[0] if len(numbers) == 1 and numbers[0] <= _LARGEST_NUMBER else None
 
 
-def _combined(runs: list[Run]) -> Mention:
+def _numbers_in(words: Words) -> Iterator[tuple[int, int]]:
+    """Each with its first token. Not those of "the other one", "two eggs" and "not 20"."""
+    chart, end = Chart(GRAMMAR, words), 0
+    while (start := end) < len(words):
+        end, number = max(chart.readings("number", start), default=(start + 1, None))
+        is_negated = words.follows(start, "instead_of") and not words.follows(start, "correction")
+        is_plain = words.tokens[start].is_digits or (number != 1 and words.is_pause(end))
+        if number is not None and is_plain and not is_negated:
+            yield start, number
+
+
+def _combined(runs: Sequence[Run]) -> Mention:
     mention = Mention()
     for run in runs:
         joint = merged(mention, run.mention) if mention.phrases else run.mention
@@ -164,9 +150,12 @@ def _combined(runs: list[Run]) -> Mention:
     return mention
 
 
-def _with_the_rest(parsed: Parse, mention: Mention, runs: list[Run]) -> Mention:
+def _with_the_rest(
+    parsed: Parse, mention: Mention, runs: Sequence[Run], others: Sequence[Run] = ()
+) -> Mention:
+    """`others` are times that are understood, and are no part of the mention."""
     words, loose, place = parsed.words, [], 0
-    taken = {each for run in runs for each in range(run.start, run.end)}
+    taken = {each for run in (*runs, *others) for each in range(run.start, run.end)}
     while place < len(words):
         end = place + 1 if place in taken else words.past(place, *_SMALL)
         if end == place and not words.tokens[place].is_sign:
@@ -174,11 +163,10 @@ def _with_the_rest(parsed: Parse, mention: Mention, runs: list[Run]) -> Mention:
         place = max(end, place + 1)
     plain = {
         each
-        for each in range(len(words))
-        if words.starts(each, "same_time", "earlier", "until", "instead_of")
+        for start in range(len(words))
+        for each in range(start, words.past(start, *_KEPT, "earlier", "until", "instead_of"))
     }
-    plain |= {each + step for each in plain for step in range(words.past(each, "same_time") - each)}
     # What the earlier time gave is not lacking, so only the words beside these can bear on it.
     whole = replace(mention, days=0, hour=0)
-    unread = mention.unread or Doubts(parsed, whole, runs, plain).first()
+    unread = mention.unread or Doubts(parsed, whole, runs, plain | taken).first()
     return replace(mention, rest=" ".join(loose), unread=unread)

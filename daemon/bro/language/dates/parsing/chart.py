@@ -9,6 +9,7 @@ A rule's template is a row of steps, with `(a|b)` and `[a]`:
     ~               before a step: no space may precede it
     <pause>         matches nothing, where no noun follows
     <uncounted>     matches nothing, where a number would not count what follows
+    <apostrophe>    matches nothing, just after one
 
 The function returns the symbol's meaning, or None to reject the words.
 """
@@ -17,7 +18,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from bro.language.dates.parsing.templates import expand
 from bro.language.dates.parsing.words import Words
@@ -30,11 +31,16 @@ Reading = tuple[int, Any]  # where it ends, and what it means
 _MOST_STEPS = 6000
 _DEEPEST = 30
 
+_LOOKAHEADS: dict[str, Callable[[Words, int], bool]] = {
+    "pause": Words.is_pause,
+    "uncounted": lambda words, position: not words.is_counted(position),
+    "apostrophe": Words.follows_an_apostrophe,
+}
+
 _STEP = re.compile(r"(~?)(?:<(\w+)>|\{(?:(\w+):)?(\w+)\}|(\S))")
 
 
-@dataclass(frozen=True)
-class _Step:
+class _Step(NamedTuple):
     symbol: str
     argument: str | None
     is_glued: bool
@@ -81,32 +87,51 @@ class Grammar:
         return roots
 
     @cached_property
-    def openers(self) -> dict[str, frozenset[str]]:
-        """The classes of words with which each symbol can start. Most symbols fail on these."""
+    def classes(self) -> set[str]:
+        """Those that some rule names."""
+        templates = (template for part in self._parts for _, template, _ in part.declared)
+        steps = _STEP.findall(" ".join(templates))
+        return {plain or named for _, plain, _, named, _ in steps} | {"+", "-"}
+
+    @cached_property
+    def opened(self) -> dict[str, set[str]]:
+        """The symbols that each class of words can start. Most symbols fail on these."""
 
         @cache
-        def of(symbol: str) -> frozenset[str]:
+        def openers(symbol: str) -> frozenset[str]:
             if symbol not in self.roots:
                 return frozenset([symbol])
-            return frozenset().union(*(of(step.symbol) for step in self.roots[symbol].steps))
+            return frozenset().union(*(openers(step.symbol) for step in self.roots[symbol].steps))
 
-        return {symbol: of(symbol) for symbol in self.roots}
+        opened: dict[str, set[str]] = {}
+        for symbol in self.roots:
+            for name in openers(symbol):
+                opened.setdefault(name, set()).add(symbol)
+        return opened
 
 
 class Chart:
     def __init__(self, grammar: Grammar, words: Words) -> None:
         self._roots = grammar.roots
-        self._openers = grammar.openers
+        self._opened = grammar.opened
         self._words = words
         self._steps = self._depth = 0
         self._known: dict[tuple[str, int], list[Reading]] = {}
+        self._possible: dict[int, set[str]] = {}
+
+    def possible(self, position: int) -> set[str]:
+        """The symbols and classes that may have a reading here. No other has one."""
+        if position not in self._possible:
+            classes = self._words.starting[position]
+            opened = (self._opened.get(name, ()) for name in classes)
+            self._possible[position] = set(_LOOKAHEADS).union(classes, *opened)
+        return self._possible[position]
 
     def readings(self, symbol: str, position: int) -> Sequence[Reading]:
-        classes = self._words.starting[position]
+        if symbol in _LOOKAHEADS:
+            return [(position, None)] if _LOOKAHEADS[symbol](self._words, position) else ()
         if symbol not in self._roots:
-            return classes.get(symbol) or self._lookahead(symbol, position)
-        if self._openers[symbol].isdisjoint(classes):
-            return ()
+            return self._words.starting[position].get(symbol, ())
         if (symbol, position) not in self._known:
             if self._steps > _MOST_STEPS or self._depth > _DEEPEST:
                 return ()
@@ -116,13 +141,6 @@ class Chart:
             self._depth -= 1
             self._known[symbol, position] = found
         return self._known[symbol, position]
-
-    def _lookahead(self, symbol: str, position: int) -> Sequence[Reading]:
-        if symbol == "pause" and self._words.is_pause(position):
-            return [(position, None)]
-        if symbol == "uncounted" and not self._words.is_counted(position):
-            return [(position, None)]
-        return ()
 
     def _walk(
         self, node: _Node, position: int, arguments: dict[str, object], found: list[Reading]
@@ -134,10 +152,12 @@ class Chart:
             meaning = build(**arguments)
             if meaning is not None and (position, meaning) not in found:
                 found.append((position, meaning))
-        is_spaced = position == len(self._words) or self._words.tokens[position].gap != ""
-        for step, following in node.steps.items():
-            if step.is_glued and is_spaced:
+        if not node.steps:
+            return
+        possible = self.possible(position)
+        for (symbol, argument, is_glued), following in node.steps.items():
+            if symbol not in possible or (is_glued and not self._words.is_glued(position)):
                 continue
-            for end, meaning in self.readings(step.symbol, position):
-                given = arguments | {step.argument: meaning} if step.argument else arguments
+            for end, meaning in self.readings(symbol, position):
+                given = arguments | {argument: meaning} if argument else arguments
                 self._walk(following, end, given, found)

@@ -2,14 +2,15 @@
 
 from dataclasses import replace
 
-from bro.clock import DAY
+from bro.clock import DAY, MINUTE
 from bro.language.dates.mention import Length, Mention
 from bro.language.dates.parsing.languages import Parse
 from bro.language.dates.parsing.merging import merged
-from bro.language.dates.parsing.phrases import opens
+from bro.language.dates.parsing.phrases import correction_before, is_cued, opens
 from bro.language.dates.parsing.runs import Run, is_subject_mark, past_glue
 
 _LONGEST_JOINER = 5  # tokens
+_NEAR_HOURS = 3
 _CLAUSE_SIGNS = (",", ".", ";", "!", "\n")
 
 
@@ -73,22 +74,29 @@ class Choice:
         """The one that follows "remind me", or else the first that is not part of a noun phrase."""
         words = self._words
 
-        def rank(run: Run) -> tuple[bool, bool, bool]:
-            is_cued = words.follows(words.back(run.start, "filler", "for"), "cue")
+        def rank(run: Run) -> tuple[bool, bool, bool, bool]:
             is_firm = run.is_sure or run.phrases[0].symbol != "bare_delay"
             names_a_time = run.mention.is_dated or run.mention.is_timed or run.mention.repeats
             is_free = not self._is_attached(run) and not self._is_shaky(run)
-            return names_a_time and is_firm, is_cued, is_free
+            return names_a_time and is_firm, is_cued(words, run.start), self._is_asked(run), is_free
 
         return max(runs, key=rank)
+
+    def _is_asked(self, run: Run) -> bool:
+        """Whether it follows a cue, or any verb that may be one: "holler at me at 7"."""
+        words = self._words
+        is_exact = run.mention.is_timed or run.mention.is_delay
+        if not is_exact or not words.follows(run.start, "me"):
+            return is_cued(words, run.start)
+        return is_cued(words, run.start) or not words.holds("cue")
 
     def _consider(self, run: Run) -> None:
         ours, theirs = self.mention, run.mention
         is_later = run.start > self._main.start
         joint = merged(ours, theirs) if is_later else merged(theirs, ours)
         joiner = self._joiner(run)
-        if joiner == "correction":
-            self._use(run, ours.amended(theirs))
+        if joiner == "correction" or (joint is None and self._takes_back(run)):
+            self._correct(run)
         elif joiner == "instead_of" and joint is None:
             self._use(run, ours)
         elif joint is None and self._is_a_lead(run):
@@ -104,6 +112,22 @@ class Choice:
             self._doubt(run, rival=ours)
         else:
             self._use(run, joint)
+
+    def _takes_back(self, run: Run) -> bool:
+        """As the end of "at five to ring Ana, no wait, at six" does."""
+        is_a_correction = correction_before(self._words, run.start) is not None
+        return is_a_correction and run.start > self._main.start and self._words.is_pause(run.end)
+
+    def _correct(self, run: Run) -> None:
+        ours, theirs = self.mention, run.mention
+        if theirs.hour is not None and ours.seconds and not run.is_sure:  # "in 10 minutes, no, 15"
+            self._doubt(run, rival=Length(seconds=theirs.hour * MINUTE).as_delay())
+            return
+        if ours.hour is not None and theirs.hour is not None and not theirs.period:
+            is_near = abs(ours.hour % 12 - theirs.hour % 12) <= _NEAR_HOURS
+            half = "pm" if ours.hour > 12 and not theirs.is_24h else ours.period
+            theirs = replace(theirs, period=half if is_near else None)  # "at 8pm, no, 9"
+        self._use(run, ours.amended(theirs))
 
     def _check_the_hour(self, runs: list[Run]) -> None:
         """A usual hour is not taken while the subject names one."""
@@ -140,7 +164,7 @@ class Choice:
         lead, event = run.mention, self.mention
         if run.start < self._main.start:
             lead, event = event, lead
-        offset = lead.offset or event.offset
+        offset = (lead.offset or Length()) + (event.offset or Length())
         return replace(event, **lead.hour_part, period=lead.period, offset=offset)
 
     def _is_the_subjects(self, run: Run, is_later: bool, joint: Mention | None) -> bool:
@@ -150,10 +174,12 @@ class Choice:
         if theirs.insists:
             return False
         if not is_later:  # the event, in "I fly on Friday at 9, remind me tomorrow at 8"
-            is_cued = words.follows(words.back(self._main.start, "filler", "for"), "cue")
+            if joint is not None and ours.repeats and _needs_a_day(ours):
+                return False
+            is_asked = self._is_asked(self._main)
             if ours.seconds or (_is_whole(ours) and not _bounds(theirs) and not ours.offset):
-                return is_cued or self._is_attached(run)
-            return joint is None and (self._is_attached(run) or (is_cued and ours.is_dated))
+                return is_asked or self._is_attached(run)
+            return joint is None and (self._is_attached(run) or (is_asked and ours.is_dated))
         is_open = ours.hour is None and (
             ours.period or (ours.is_delay and not self._is_attached(run))
         )
@@ -183,6 +209,8 @@ class Choice:
             return True
         if not is_later or opens(words, run.start) or theirs.insists:
             return False
+        if theirs.offset == Length() and theirs.is_timed:  # "at six that evening"
+            return False
         repeats = self.mention.repeats or self.mention.may_repeat
         if theirs.offset is not None or (_bounds(theirs) and not repeats):
             return not theirs.repeats
@@ -201,7 +229,11 @@ class Choice:
             is_daily = ours.is_timed and length.roughly > DAY and not length.seconds
             is_a_course = bool(ours.more_hours or ours.start) or not ours.is_dated
             may_bound = is_daily and is_announced and (is_a_course or is_beside)
-        if not may_bound:
+        if length and ours.is_delay and self._follows_a_correction(run):  # "no, 25 minutes"
+            self._use(run, ours.amended(length.as_delay()))
+        elif self._is_added(run):
+            self._doubt(run, rival=None)
+        elif not may_bound:
             if ours.hour is not None or ours.is_delay or is_announced:
                 self.plain.update(range(run.start, run.end))
         elif joint is None:
@@ -212,9 +244,23 @@ class Choice:
             self.mention = joint
             self._doubt(run, rival=ours)
 
+    def _is_added(self, run: Run) -> bool:
+        """Whether this length may adjust the time just before it: "at noon, less ten minutes"."""
+        words = self._words
+        start = words.back(run.start, "minus")
+        if words.starts(run.start, "part"):
+            start = words.back(run.start, "and", "plus", "minus")
+        return start < run.start and start in {words.past(each.end, ",") for each in self.used}
+
+    def _follows_a_correction(self, run: Run) -> bool:
+        """Whether only such words as "no wait" part it from a used run."""
+        return correction_before(self._words, run.start) in {each.end for each in self.used}
+
     def _joiner(self, run: Run) -> str | None:
         """The class of the words that join it to a used run, "none", or None if it is apart."""
         words = self._words
+        if self._follows_a_correction(run):
+            return "correction"
         for other in self.used:
             first, second = sorted((other, run), key=lambda each: each.start)
             between = range(first.end, min(second.start, first.end + _LONGEST_JOINER))

@@ -1,10 +1,11 @@
 """The words beside a time that may change it, and that no rule read. Dropping them is a guess."""
 
+import re
 from collections.abc import Collection, Sequence
 
 from bro.language.dates.mention import Mention
 from bro.language.dates.parsing.languages import Parse
-from bro.language.dates.parsing.phrases import is_possessive, opens
+from bro.language.dates.parsing.phrases import CORRECTING, is_possessive, opens
 from bro.language.dates.parsing.runs import Run, past_glue
 from bro.language.dates.parsing.tokens import binds
 
@@ -12,7 +13,7 @@ from bro.language.dates.parsing.tokens import binds
 _DAYS = (
     *("weekday", "plural_weekday", "month", "days_ahead", "today_period", "weekend", "weekends"),
     *("holiday", "unsure_holiday", "day_word", "week_word", "month_word", "year_word"),
-    *("working_day", "working_days", "rhythm_adjective", "unread"),
+    *("working_day", "working_days", "rhythm_adjective", "numbered_quarter", "unread"),
 )
 _DAYS_IN_CONTEXT = ("short_weekday", "name_or_weekday", "month_or_word", "weak_days_ahead")
 _HOURS = ("named_hour", "meridiem", "oclock", "period", "named_period")
@@ -29,6 +30,7 @@ _BOUNDS = ("until", "except", "starting", "during", "every", "between", "through
 _PREPOSITIONS = (*_BOUNDS, "in", "in_month", "at", "on", "this", "next", "direction", "about")
 _NUMBERS = ("digits", "cardinal", "rank")
 _LOOK_AHEAD = 3
+_ZONE_CODE = re.compile(r"[A-Z]{2,4}T|H[NA][A-Z]{1,2}|MSK|MEZ|OEZ")
 
 
 class Doubts:
@@ -64,6 +66,10 @@ class Doubts:
             return start if not words.starts(start, "from") else None
         if start in self._foreign or (words.starts(start, "or") and self._is_time_like(start - 1)):
             return start
+        if self._is_a_compound(end - 1):
+            return end - 1
+        if words.starts(start, "part", "quarter_word") and start not in self._taken:
+            return start
         if words.starts(start, "unit", "unread") and words.follows(
             start, *_PREPOSITIONS, *_NUMBERS
         ):
@@ -85,6 +91,10 @@ class Doubts:
             return None
         if words.starts(start, *_AFTER_A_TIME) or start in self._foreign:
             return start
+        if self._is_a_compound(start) or self._is_taken_back(start):
+            return start
+        if self._narrows_its_day(run, start):
+            return start
         past_it = words.past(start, "before")
         if past_it > start and (past_it == len(words) or words.tokens[past_it].is_sign):
             return start
@@ -98,7 +108,7 @@ class Doubts:
         following = words.past(start, "and", "or", "to", "of", *_PREPOSITIONS, "for")
         if following > start and following in self._loose:
             following = words.past(following, "the")
-            is_joined = words.starts(start, "and", "or", *_BOUNDS, "in")
+            is_joined = words.starts(start, "and", "or", *_BOUNDS, "in", "in_month")
             if is_joined and self._is_time_like(following) and not words.is_counted(following + 1):
                 return start
             if words.starts(following, "unread") and not words.starts(start, "attach", "link"):
@@ -107,7 +117,7 @@ class Doubts:
             words.past(start, "unread", "unit")
         ):
             return start
-        if self._is_an_unknown_zone(start):
+        if self._is_an_unknown_zone(start) or self._is_a_fraction(start):
             return start
         if words.starts(start, *_DAYS_IN_CONTEXT) and self._lacks_day:
             return start if words.source(start, start + 1).islower() else None
@@ -118,9 +128,48 @@ class Doubts:
         words, typed = self._words, self._words.source(place, place + 1)
         if self._mention.hour is None or not words.tokens[place].is_word:
             return False
-        is_a_code = typed.isupper() and 3 <= len(typed) <= 4 and typed.endswith(("ST", "DT"))
+        if words.starts(place, "zone_word"):
+            return True
+        is_a_code = _ZONE_CODE.fullmatch(typed) is not None and not words.text.isupper()
+        is_a_code &= not words.starts(place, "not_a_zone")
         is_a_place = words.starts(place + 1, "time_after") and not words.is_pause(place)
+        is_a_place |= typed.istitle() and words.holds("time_after", place + 2, place + 3)
         return is_a_code or (is_a_place and not words.starts(place, "determiner", "same_time"))
+
+    def _is_a_fraction(self, place: int) -> bool:
+        """As "and a half" is, unlike "half term"."""
+        words = self._words
+        start = words.past(words.past(place, "and", "plus"), "article")
+        is_added = words.starts(place, "and", "plus")
+        return words.starts(start, "part") and (is_added or words.is_pause(start + 1))
+
+    def _is_a_compound(self, place: int) -> bool:
+        """Whether it is an unknown word that is built on a day's, as "yesternight" might be."""
+        return self._words.vocabulary.is_built_on_a_day(self._words.tokens[place].text)
+
+    def _is_taken_back(self, place: int) -> bool:
+        """As by "no wait, 25", which no rule has read."""
+        words = self._words
+        end = words.past_all(place, *CORRECTING)
+        following = words.past(end, "at", "loose_at", "in", "the")
+        is_corrected = words.holds("correction", place, end) and following in self._loose
+        if not is_corrected or not self._is_time_like(following):
+            return False
+        return words.is_pause(following + 1) or not words.starts(following, *_NUMBERS)
+
+    def _narrows_its_day(self, run: Run, place: int) -> bool:
+        """As in "the Monday of Fair week", unlike "remind me on Monday of the bill"."""
+        words, day = self._words, run.phrases[-1].mention
+        following = words.past(place, "of", "of_the")
+        is_open = day.is_a_weekday_alone or run.phrases[-1].symbol == "weak_day"
+        if following == place or not is_open or day.month or day.days is not None:
+            return False
+        if words.follows(run.start, "cue", "me") or following not in self._loose:
+            return False
+        is_named = words.source(following, following + 1).istitle()
+        is_named |= self._is_time_like(following, numbers_too=False)
+        has_articles = words.starts(run.phrases[-1].start, "the") and words.starts(place, "of_the")
+        return is_named or has_articles or day.nth is not None
 
     def _is_loose_number(self, place: int, *, is_after: bool) -> bool:
         words = self._words
@@ -132,7 +181,9 @@ class Doubts:
             return len(words.tokens[place].text) <= 4 or words.tokens[place].is_word
         if is_after:
             token = words.tokens[place]
-            return token.is_digits and len(token.text) <= 4 and words.is_pause(place + 1)
+            is_a_pronoun = (place + 1, 1) in words.starting[place].get("cardinal", ())  # "one"
+            is_short = not is_a_pronoun if token.is_word else len(token.text) <= 4
+            return is_short and words.is_pause(place + 1)
         return opens(words, place) or words.follows(place, "on", "in", "week_word")
 
     def _bears_from_afar(self, place: int) -> bool:
@@ -208,6 +259,8 @@ class Doubts:
 
     def _names_an_hour(self, place: int) -> bool:
         words = self._words
+        if words.starts(place, "same_time") and self._mention.is_same_hour:
+            return False
         if words.starts(place, "vague_hour", "same_time"):
             return not self._mention.is_delay and self._mention.period is None
         if words.starts(place, "unread"):

@@ -8,7 +8,7 @@ from bro.language.dates.mention import WEEK, Length, Mention
 from bro.language.dates.parsing.choosing import Choice
 from bro.language.dates.parsing.doubts import Doubts
 from bro.language.dates.parsing.languages import Parse, parse
-from bro.language.dates.parsing.phrases import Phrase
+from bro.language.dates.parsing.phrases import Phrase, correction_before
 from bro.language.dates.parsing.runs import Run
 from bro.language.dates.parsing.words import Words
 
@@ -93,13 +93,13 @@ def _settled(words: Words, mention: Mention, used: Sequence[Run]) -> Mention:
     """With what only the whole text can tell."""
     offset = mention.offset
     if offset and offset.roughly > 0 and not mention.is_dated and not mention.repeats:
-        is_later = any(words.follows(run.end, "later") for run in used)
-        if is_later and not (mention.is_timed and offset.seconds):  # "30 minutes later"
+        is_later = any(_counts_from_now(words, run) for run in used)
+        if is_later and not (mention.is_timed and offset.seconds):
             mention = replace(mention, **offset.as_delay().day_part, offset=None)
         elif offset == Length(days=offset.days) and words.holds("days_from_it"):
             mention = replace(mention, days=offset.days, offset=None)
-    if mention.days and not mention.is_timed and words.holds("same_time"):
-        mention = replace(mention, is_delay=True)  # which keeps the time of day
+    if mention.is_dated and words.holds("same_time"):
+        mention = replace(mention, is_same_hour=True)
     listed = {each.weekday for each in mention.each_day() if each.is_a_weekday_alone}
     if len(listed) > 2 and not mention.repeats:  # "Monday, Wednesday and Friday" is a habit
         weekdays = tuple(sorted(each for each in listed if each is not None))
@@ -107,6 +107,15 @@ def _settled(words: Words, mention: Mention, used: Sequence[Run]) -> Mention:
     if mention.weekdays and mention.every is None:
         mention = replace(mention, every=(1, WEEK))
     return replace(mention, leaning=mention.leaning or _leaning(words, mention))
+
+
+def _counts_from_now(words: Words, run: Run) -> bool:
+    """As "30 minutes later" and "+2h" do, when nothing else is named."""
+    offsets = [each for each in run.phrases if each.symbol == "offset"]
+    return any(
+        words.follows(each.end, "later") or words.holds("sign", each.start, each.end)
+        for each in offsets
+    )
 
 
 def _leaning(words: Words, mention: Mention) -> str | None:
@@ -126,6 +135,8 @@ def _subject(words: Words, used: Sequence[Run], within: str | None) -> str:
     pieces, reached = [], 0
     for run in used:
         first = run.start
+        if reached > 0 and (start_of_it := correction_before(words, first)) is not None:
+            first = start_of_it
         for _ in range(3):
             first = words.back(first, "for", "loose_at", "about", *_AROUND_A_TIME * (reached > 0))
         first = max(first, reached)

@@ -11,6 +11,10 @@ EVERY_WEEKDAY = tuple(range(7))
 
 def merged(first: Mention, second: Mention) -> Mention | None:
     """What the two say together. None if they speak of two times."""
+    if _spells_out(second, first):
+        second = replace(second, **Mention().day_part)
+    elif _spells_out(first, second):
+        first = replace(first, **Mention().day_part)
     if _are_rivals(first, second):
         return None
     ours, theirs = first.filled(), second.filled()
@@ -25,6 +29,9 @@ def merged(first: Mention, second: Mention) -> Mention | None:
     if first.excepted and second.excepted:
         agreed["excepted"] = first.excepted + second.excepted
         settled.add("excepted")
+    if first.offset and second.offset and first.is_dated != second.is_dated:
+        agreed["offset"] = first.offset + second.offset  # "a week on Friday", "the day before"
+        settled.add("offset")
     if first.every and second.every:
         shorter, longer = sorted((first.every, second.every), key=lambda each: each[1])
         if shorter[1] <= HOUR and longer == (1, DAY):  # "every day, every two hours"
@@ -34,7 +41,14 @@ def merged(first: Mention, second: Mention) -> Mention | None:
         return None
     if second.is_delay and first.days and not first.is_delay:  # "tomorrow in two hours"
         agreed["is_contradictory"] = True
-    return replace(Mention(**agreed), may_be_delay=False)
+    return first.but(**agreed | {"may_be_delay": False})
+
+
+def _spells_out(days: Mention, rhythm: Mention) -> bool:
+    """As "Saturday and Sunday" does after "at weekends"."""
+    if not (rhythm.weekdays and days.more_days):
+        return False
+    return {each.weekday for each in days.each_day()} == set(rhythm.weekdays)
 
 
 def _are_rivals(first: Mention, second: Mention) -> bool:

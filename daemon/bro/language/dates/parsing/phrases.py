@@ -15,11 +15,22 @@ SURE = (
     *("insisting", "epithet"),
 )
 # These are also words of other kinds, and count only in context.
-WEAK = ("weak_clock", "weak_day", "weak_part_of_day", "weak_stretch", "weak_rhythm", "zone")
+WEAK = (
+    *("weak_clock", "weak_day", "weak_part_of_day", "weak_stretch", "weak_rhythm", "zone"),
+    *("same_hour", "lone_minutes"),
+)
 # These have a likeliest reading, which the owner is asked to confirm.
 GUESSED = ("guessed_day", "guessed_delay", "guessed_rhythm", "guessed_zone")
 # These often belong to the subject ("run for 20 minutes"), so they join no other phrase at first.
 SOLITARY = ("length", "count")
+# No phrase is made of these classes alone, so most words of a sentence need no parsing.
+_LEADING = frozenset(
+    {"article", "the", "the_plural", "the_day", "on", "on_the", "at", "loose_at", "at_a_feast"}
+    | {"of", "of_the", "in", "in_month", "in_the", "over_the", "edge_link", "shade_link", "and"}
+    | {"plus", "with", "from", "from_day", "from_hour", "to", "for", "by", "during", "about"}
+    | {"this", "habitual", "habitual_in_a_list", "starting", "except", "after", "every", ":"}
+)
+CORRECTING = ("correction", "filler", ",", ".", "-", "…", "!")
 
 
 @dataclass(frozen=True)
@@ -35,17 +46,29 @@ def phrases_in(words: Words, without: Collection[str], is_answer: bool) -> dict[
     chart = Chart(GRAMMAR, words)
     symbols = [each for each in (*SURE, *WEAK, *GUESSED, *SOLITARY) if each not in without]
     found: dict[int, list[Phrase]] = {}
-    for start in range(len(words)):
-        if not words.starting[start]:
-            continue
+    for start in _promising(words):
+        possible = chart.possible(start)
         phrases = [
-            _in_context(words, Phrase(symbol, start, end, replace(mention, phrases=1)), is_answer)
+            _in_context(words, Phrase(symbol, start, end, mention.but(phrases=1)), is_answer)
             for symbol in symbols
+            if symbol in possible
             for end, mention in chart.readings(symbol, start)
         ]
         if kept := [each for each in phrases if each is not None]:
             found[start] = kept
     return found
+
+
+def _promising(words: Words) -> list[int]:
+    """The tokens at which a phrase may start: the words of time, and those that lead to one."""
+    found: set[int] = set()
+    for start in reversed(range(len(words))):
+        classes = words.starting[start]
+        used = classes.keys() & GRAMMAR.classes
+        ends = (end for name in used for end, _ in classes[name])
+        if used - _LEADING or not found.isdisjoint(ends):
+            found.add(start)
+    return sorted(found)
 
 
 def _in_context(words: Words, phrase: Phrase, is_answer: bool) -> Phrase | None:
@@ -57,6 +80,11 @@ def _in_context(words: Words, phrase: Phrase, is_answer: bool) -> Phrase | None:
     if phrase.symbol == "epithet":  # "a weekly reminder" repeats, and "the annual review" does not
         is_cued = words.follows(start, "cue") or words.starts(end, "cue")
         return phrase if is_cued or (is_answer and end == len(words)) else None
+    if phrase.symbol == "lone_minutes":
+        return phrase if _stands_apart(words, phrase) else None
+    if phrase.symbol == "offset" and words.starts(start, "sign"):  # not "10-15 min", "tea -5 min"
+        is_a_dash = words.starts(start, "-") and not is_answer
+        return None if is_a_dash or words.is_glued(start) else phrase
     if phrase.symbol == "guessed_delay" and (is_answer or opens(words, start)):  # "wake me in 20"
         return replace(phrase, symbol="delay")
     if words.starts(start, "rhythm_adjective") and words.follows(start, "determiner", "the"):
@@ -87,6 +115,13 @@ def _in_context(words: Words, phrase: Phrase, is_answer: bool) -> Phrase | None:
     return phrase
 
 
+def _stands_apart(words: Words, phrase: Phrase) -> bool:
+    """Whether it ends its clause, and no hour stands before it."""
+    end = words.past_all(phrase.end, "correction", "filler", "too")
+    is_last = end == len(words) or words.starts(end, ",", ".", "!", "?", "because")
+    return is_last and not words.follows(phrase.start, "digits", "cardinal", "h", "hours")
+
+
 def _opens_with_an_hour(words: Words, phrase: Phrase) -> bool:
     """As "à 8h avant de partir" and "demain 8h après le café" do, unlike "2h avant le train"."""
     start, first = phrase.start, words.tokens[phrase.start]
@@ -113,6 +148,19 @@ def opens(words: Words, position: int) -> bool:
     return words.follows(position, "cue") or words.follows(words.back(position, "for"), "cue")
 
 
+def is_cued(words: Words, position: int) -> bool:
+    """Whether "remind me", or another way to ask, leads to this token."""
+    return words.follows(words.back_over(position, "filler", "for"), "cue")
+
+
+def correction_before(words: Words, position: int) -> int | None:
+    """Where the words such as "no wait, make it" that lead to this token start."""
+    start = words.back_over(position, *CORRECTING)
+    if not words.holds("correction", start, position):
+        return None
+    return start
+
+
 def is_supported(words: Words, run: Sequence[Phrase]) -> bool:
     """Whether each weak phrase of a run has the company that makes it a time."""
     return all(_is_supported(words, run, place) for place in range(len(run)))
@@ -137,29 +185,48 @@ def _is_supported(words: Words, run: Sequence[Phrase], place: int) -> bool:
             return ends_cleanly or is_announced or not any(each.hour is not None for each in before)
         case "weak_part_of_day":
             has_hour = any(each.is_24h or each.period for each in before)
-            return bool(others) and is_placed and (ends_cleanly or not has_hour)
+            if not others:  # "sorry, evening"
+                return _is_all_that_is_said(words, phrase) and words.holds("correction")
+            return is_placed and (ends_cleanly or not has_hour)
         case "weak_stretch":
             is_plain = words.starts(phrase.start, "month") or words.follows(phrase.start, "of")
             return bool(before) and is_plain and ends_cleanly
         case "weak_rhythm":
             return bool(others) and (ends_cleanly or not any(each.names_a_day for each in others))
+        case "same_hour":
+            return any(each.is_dated for each in others)
+        case "lone_minutes":
+            return words.back_over(run[0].start, *CORRECTING) == 0
         case "zone" | "guessed_zone":
             return any(each.hour is not None for each in before)
     return True
 
 
+def _is_all_that_is_said(words: Words, phrase: Phrase) -> bool:
+    is_first = words.back_over(phrase.start, *CORRECTING) == 0
+    return is_first and words.past_all(phrase.end, *CORRECTING) == len(words)
+
+
+def _corrects_an_hour(words: Words, phrase: Phrase) -> bool:
+    """As the last word of "at four, sorry, five" does."""
+    start = correction_before(words, phrase.start)
+    marks = ("digits", "cardinal", "h", "hours", "meridiem", "oclock", "named_hour")
+    return start is not None and words.follows(start, *marks) and words.holds("cue", 0, start)
+
+
 def _is_an_hour(
     words: Words, phrase: Phrase, others: Sequence[Mention], is_placed: bool, ends_cleanly: bool
 ) -> bool:
-    is_announced = words.starts(phrase.start, "loose_at", "about", "starting")
+    is_announced = words.starts(phrase.start, "loose_at", "about", "around", "starting")
     has_minutes = phrase.mention.minute != 0 or phrase.mention.is_24h
     last = words.tokens[phrase.end - 1]
     has_minutes |= last.is_digits and len(last.text) == 4
     is_three_digits = last.is_digits and len(last.text) == 3
     if not others:
         is_for_an_alarm = is_announced and phrase.start > 0 and opens(words, phrase.start)
-        is_plain = has_minutes and not is_three_digits
-        return (is_placed and is_plain) or (is_for_an_alarm and ends_cleanly)
+        is_plain = (has_minutes and not is_three_digits) or words.starts(phrase.start, "around")
+        is_expected = is_for_an_alarm or _corrects_an_hour(words, phrase)
+        return (is_placed and is_plain) or (is_expected and ends_cleanly)
     if not any(
         each.is_dated or each.repeats or each.period or each.start or each.offset for each in others
     ):

@@ -18,6 +18,7 @@ _FALLBACK = "en"
 
 # A slip in one of these is mended. Shorter words have too many real neighbours.
 _MENDED_FROM = {"weekday": 5, "days_ahead": 5, "month": 6, "unit": 6, "period": 7, "next_after": 7}
+_DAYS = ("days_ahead", "weak_days_ahead", "weekday", "today_period")
 
 Meaning = int | str | None
 Entry = tuple[str, Meaning]  # a class of words, and what this word means within it
@@ -57,6 +58,12 @@ class Vocabulary:
         squeezed = _squeezed(word)
         known = self._mendable.get(word[0], ())
         return next((each for each in known if _is_one_slip(squeezed, _squeezed(each))), None)
+
+    def is_built_on_a_day(self, word: str) -> bool:
+        """Whether an unknown word ends as the name of a day does."""
+        return word not in self.words and any(
+            self.has(word[start:], name) for start in range(2, len(word) - 4) for name in _DAYS
+        )
 
 
 @cache

@@ -50,7 +50,7 @@ class Words:
         return self.text[self.tokens[start].start : self.tokens[end - 1].end] if end > start else ""
 
     def starts(self, position: int, *names: str) -> bool:
-        return any(name in self.starting[position] for name in names)
+        return not self.starting[position].keys().isdisjoint(names)
 
     def past(self, position: int, *names: str) -> int:
         """Where the longest words of these classes that start here end, or else `position`."""
@@ -66,6 +66,24 @@ class Words:
 
     def holds(self, name: str, start: int = 0, end: int | None = None) -> bool:
         return any(name in classes for classes in self.starting[start:end])
+
+    def is_glued(self, position: int) -> bool:
+        return position < len(self.tokens) and not self.tokens[position].gap
+
+    def follows_an_apostrophe(self, position: int) -> bool:
+        return position < len(self.tokens) and self.tokens[position].gap == "'"
+
+    def back_over(self, position: int, *names: str) -> int:
+        """Where a row of any words of these classes that ends here starts."""
+        while (start := self.back(position, *names)) < position:
+            position = start
+        return position
+
+    def past_all(self, position: int, *names: str) -> int:
+        """Where a row of any words of these classes that starts here ends."""
+        while (end := self.past(position, *names)) > position:
+            position = end
+        return position
 
     def is_pause(self, position: int) -> bool:
         """Whether what stands here cannot be a noun that the words before it describe."""
