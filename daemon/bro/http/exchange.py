@@ -4,6 +4,7 @@ import asyncio
 import importlib
 import ssl
 import sys
+import threading
 import zlib
 from collections.abc import AsyncIterable, Mapping, Sequence
 from contextlib import suppress
@@ -17,17 +18,15 @@ from bro.jsonio import Json
 if TYPE_CHECKING:
     import httpx
 
-_CLIENT_MODULES = (
-    "urllib.request",
-    "httpx",
-    "h11",
-    "anyio",
-    "anyio._backends._asyncio",
-    "httpcore",
-)
-_PAUSE_BETWEEN_IMPORTS = 0.01
+# httpx would import the last two on the event loop, at its first request.
+_CLIENT_MODULES = ("httpx", "httpcore", "anyio._backends._asyncio")
+# Python's own 5 ms would be paid at each system call that the event loop makes meanwhile.
+_SWITCH_INTERVAL = 0.0002
 _CONNECT_TIMEOUT = 8.0
 _PACKINGS = ("gzip", "x-gzip", "deflate")
+
+_loading = threading.Lock()
+_is_loaded = threading.Event()
 
 
 class FetchError(BroError):
@@ -82,18 +81,24 @@ def tls_context() -> ssl.SSLContext:
 
 
 async def load_client() -> None:
-    """Import httpx a piece at a time, so that commands are answered in between.
+    """Import httpx in a thread that gives way often, so that commands are answered meanwhile."""
+    if not _is_loaded.is_set():
+        await asyncio.to_thread(_import_client)
 
-    A thread would take the interpreter's lock at each of their system calls.
-    """
-    if "httpx" not in sys.modules:
-        # Its command line would bring in rich and pygments. It does without when this fails.
-        sys.modules["httpx._main"] = None  # type: ignore[assignment]
-    for name in _CLIENT_MODULES:
-        if name not in sys.modules:
-            with suppress(ImportError):  # a later release may be laid out otherwise
-                importlib.import_module(name)
-            await asyncio.sleep(_PAUSE_BETWEEN_IMPORTS)
+
+def _import_client() -> None:
+    with _loading:
+        usual = sys.getswitchinterval()
+        sys.setswitchinterval(_SWITCH_INTERVAL)
+        try:
+            # Its command line would bring in rich and pygments. It does without when this fails.
+            sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
+            for name in _CLIENT_MODULES:
+                with suppress(ImportError):  # a later release may be laid out otherwise
+                    importlib.import_module(name)
+        finally:
+            sys.setswitchinterval(usual)
+        _is_loaded.set()
 
 
 async def send(

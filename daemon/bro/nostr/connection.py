@@ -3,10 +3,12 @@
 import asyncio
 import itertools
 import logging
+import ssl
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from email.utils import mktime_tz, parsedate_tz
+from functools import cache
 
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import WebSocketException
@@ -286,6 +288,12 @@ class Connection:
         subscription.complete.set()
 
 
+@cache
+def _trust() -> ssl.SSLContext:
+    """One for all the relays: each copy of the system's certificates takes a megabyte."""
+    return ssl.create_default_context()
+
+
 @asynccontextmanager
 async def open_relay(
     url: str, keys: Keys | None, clock: Clock, patience: Patience, health: Health | None = None
@@ -296,6 +304,7 @@ async def open_relay(
         async with (
             connect(
                 url,
+                ssl=_trust() if url.lower().startswith("wss:") else None,
                 open_timeout=patience.answer,
                 ping_interval=patience.keepalive,
                 ping_timeout=patience.answer,

@@ -1,6 +1,7 @@
 """`bro run`: take the lock, serve until told to stop."""
 
 import asyncio
+import gc
 import logging
 import resource
 import signal
@@ -23,7 +24,15 @@ def run_daemon(paths: Paths) -> None:
     _allow_many_files()
     with StateLock(paths.lock) as lock:
         _wait_for(lock, paths)
-        asyncio.run(_serve(Services(paths)))
+        services = Services(paths)
+        _set_aside_what_lasts()
+        asyncio.run(_serve(services))
+
+
+def _set_aside_what_lasts() -> None:
+    """A full collection would otherwise go through every module, and hold up a reply for it."""
+    gc.collect()
+    gc.freeze()
 
 
 def _allow_many_files() -> None:
