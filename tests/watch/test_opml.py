@@ -46,7 +46,10 @@ async def test_in_with_progress_and_failures_then_out(daemon, site, tmp_path):
     assert f"Blog é28 <{site.url}/28>: 127.0.0.1 answered with the error 404" in run.out
     assert "hunter2" not in run.out
 
-    exported = (await daemon.bro("watch", "export", "--opml")).out
+    await daemon.call("watch.create", account="shop.example", channel="offers")
+    run = await daemon.bro("watch", "export", "--opml")
+    assert run.err == "Left out, for they have no feed:\n29. shop.example offers\n"
+    exported = run.out
     assert len(ElementTree.fromstring(exported).findall("body/outline")) == 28
     feeds = opml.read(exported)
     assert feeds[0] == {"url": f"{site.url}/0", "title": "Blog é0", "keywords": "a, b"}

@@ -215,6 +215,7 @@ async def test_an_unchanged_page_never_alerts_and_each_change_does(local, site):
         state["text"] = TEXT.replace("18:00", hour)
         [digest] = await poll(local)
         assert f"→ {hour}] on weekdays.\n{site.url}/pool\n↳ the page has changed" in digest
+        assert digest.startswith("🔔 1 update for you")
 
 
 async def test_a_price_alerts_each_time_it_crosses_the_limit(local_with, site):
@@ -240,6 +241,10 @@ async def test_a_price_alerts_each_time_it_crosses_the_limit(local_with, site):
     )
     assert await price_becomes("1 150 €") == await price_becomes("1 300 €") == []
     assert len(await price_becomes("1 199,90 €")) == 1
+
+    await price_becomes("épuisé")
+    listing = await local.say("#veille")
+    assert "(dernier relevé : 1 199,90 €)" in listing and "actuellement" not in listing
 
 
 async def test_a_selector_that_stops_matching_is_reported_once(local, site):

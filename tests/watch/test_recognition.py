@@ -157,3 +157,17 @@ def test_the_guard_is_stricter_in_the_chat_than_for_agents(first, second, for_ag
     for history, status in ((History.AGENTS, for_agents), (History.CHAT, elsewhere)):
         guard.add(first, history)
         assert guard.check(second, history).status is Status(status)
+
+
+async def test_a_mirrors_own_second_incident_is_no_copy(local, site):
+    def incidents(host, count):
+        entries = ({"link": f"https://{host}/i/{n}", "title": DOWN} for n in range(count, 0, -1))
+        return feed_of(*entries)
+
+    site.pages = {"/a": feed_of(), "/b": feed_of()}
+    for path in site.pages:
+        await local.say(f"#watch add {site.url}{path}")
+    for at_a, at_b, reported in [(1, 1, "a.org/i/1"), (1, 2, "b.org/i/2"), (3, 2, "a.org/i/")]:
+        site.pages = {"/a": incidents("a.org", at_a), "/b": incidents("b.org", at_b)}
+        [digest] = await poll(local)
+        assert digest.startswith("🔔 1 new post") and reported in digest

@@ -95,8 +95,9 @@ def export(
 
     watches = call("watch.list")
     sys.stdout.buffer.write(f"{opml.write(watches)}\n".encode())
-    if left_out := [str(watch["number"]) for watch in watches if not opml.feed_url(watch)]:
-        print(f"Left out, for they have no feed: {', '.join(left_out)}.", file=sys.stderr)
+    left_out = [f"{each['number']}. {each['name']}" for each in watches if not opml.feed_url(each)]
+    if left_out:
+        print("Left out, for they have no feed:", *left_out, sep="\n", file=sys.stderr)
 
 
 @app.command("import")

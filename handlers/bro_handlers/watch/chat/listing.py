@@ -91,7 +91,9 @@ def _threshold(ctx: Context, watch: Watch, source: Source) -> str:
     if amount is None:
         return pages.describe_limit(ctx, source, "")
     limit = pages.describe_limit(ctx, source, amount["unit"])
-    return ctx.t("limit_and_now", limit=limit, now=pages.spell(ctx, amount))
+    is_current = watch.enabled and not troubles.reason(ctx.db, watch.domain, watch.channel)
+    key = "limit_and_now" if is_current else "limit_and_last"
+    return ctx.t(key, limit=limit, now=pages.spell(ctx, amount))
 
 
 def _delivery(watch: Watch) -> Literal["now", "daily"]:

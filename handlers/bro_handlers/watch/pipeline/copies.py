@@ -1,5 +1,7 @@
 """Posts that another source has already brought. They are counted, and not shown again."""
 
+from collections import Counter
+
 from bro.api import Context, Database
 from bro_handlers.watch.pipeline.novelty import Post
 from bro_handlers.watch.posts.items import Item
@@ -19,18 +21,22 @@ def guarded_text(item: Item) -> str:
 
 
 def is_copy(ctx: Context, watch: Watch, post: Post) -> bool:
-    """Count the post if it is a copy, and record it if not. A source may repeat itself."""
+    """Record the post, and count it if it is a copy.
+
+    A source may repeat itself, so each post of another's accounts for one copy and no more.
+    """
     text = guarded_text(post.item)
     # A link alone would not do, since sites reuse theirs.
     name = f"{post.trace.link} {post.trace.title}" if post.trace.link else None
     # An entry's `answer` is the number of the watch that brought it.
-    sources = {entry.answer for entry in ctx.guard.repeats(text, HISTORY, id=name)} - {None}
-    if sources and str(watch.number) not in sources:
-        sql = "INSERT INTO watch_copies VALUES (?, 1) ON CONFLICT DO UPDATE SET count = count + 1"
-        ctx.db.run(sql, watch.number)
-        return True
+    earlier = ctx.guard.repeats(text, HISTORY, id=name)
+    brought = Counter(entry.answer for entry in earlier if entry.answer)
     ctx.guard.add(text, HISTORY, id=name, answer=str(watch.number))
-    return False
+    if brought[str(watch.number)] >= max(brought.values(), default=0):
+        return False
+    sql = "INSERT INTO watch_copies VALUES (?, 1) ON CONFLICT DO UPDATE SET count = count + 1"
+    ctx.db.run(sql, watch.number)
+    return True
 
 
 def take_counts(db: Database) -> dict[int, int]:

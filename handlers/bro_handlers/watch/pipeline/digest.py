@@ -87,7 +87,7 @@ async def send(ctx: Context, *, early: bool = False, in_quiet_hours: bool = Fals
     may_disturb = in_quiet_hours or not is_quiet(ctx)
     with ctx.db.transaction():
         matches = _still_news(ctx, _queued(ctx, queues)) if may_disturb else []
-    answerable = [match for match in matches if match.is_answerable]
+    answerable = [match for match in matches if match.is_post]
     posts = [(each.domain, each.label, each.item) for each in answerable]
     drafts = await suggestions.draft_some(ctx, posts)
     replies = {match.number: draft for match, draft in zip(answerable, drafts, strict=False)}
@@ -161,4 +161,4 @@ def _hand_over(ctx: Context, heading: str, matches: list[Match], replies: dict[i
     numbers = [(match.number,) for match in matches]
     ctx.db.run_many("DELETE FROM watch_matches WHERE number = ?", numbers[:room])
     ctx.db.run_many("UPDATE watch_matches SET queue = 'more' WHERE number = ?", numbers[room:])
-    return digest_text.compose(ctx, heading, matches[:room], len(numbers[room:]), replies)
+    return digest_text.compose(ctx, heading, matches[:room], matches[room:], replies)

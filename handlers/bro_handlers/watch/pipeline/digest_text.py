@@ -27,16 +27,21 @@ class Match:
     reason: Reason
 
     @property
-    def is_answerable(self) -> bool:
-        """Nobody replies to a page."""
+    def is_post(self) -> bool:
+        """As against a page's change, to which nobody replies."""
         return self.reason.kind != "limit" and not self.item.lines
 
 
 def compose(
-    ctx: Context, heading: str, shown: Sequence[Match], left: int, replies: dict[int, str]
+    ctx: Context,
+    heading: str,
+    shown: Sequence[Match],
+    left: Sequence[Match],
+    replies: dict[int, str],
 ) -> Reply:
     """In a transaction, since it records the suggested `replies` and clears the count of copies."""
-    parts = [ctx.t(heading, count=len(shown) + left)]
+    are_posts = all(match.is_post for match in [*shown, *left])
+    parts = [ctx.t(heading if are_posts else f"{heading}_updates", count=len(shown) + len(left))]
     offered = []
     for watch, label in dict.fromkeys((match.watch, match.label) for match in shown):
         parts.append(f"— {label} —")
@@ -48,7 +53,7 @@ def compose(
                 )
                 text += "\n" + ctx.t("suggestion", number=offered[-1], text=reply)
             parts.append(text)
-    parts += _footnotes(ctx, left, offered)
+    parts += _footnotes(ctx, len(left), offered)
     return Reply("\n\n".join(parts), about=_topic(shown, offered))
 
 

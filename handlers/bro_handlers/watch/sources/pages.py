@@ -90,9 +90,8 @@ async def _compare(ctx: Context, visit: Visit, bookmark: Bookmark, lines: list[L
     again = await parser.snapshot(response, source.selector, of_number=False)
     comparison = await parser.compare(source.url, memory, lines, again["lines"], today)
     if again["lines"] != lines:
-        bookmark["digest"] = (
-            ""  # the first load is not what is remembered, so it must not be skipped
-        )
+        # The first load is not what is remembered, so the next one like it must not be skipped.
+        bookmark["digest"] = ""
     return comparison
 
 
