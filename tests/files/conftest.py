@@ -1,10 +1,32 @@
+import asyncio
+import json
 import shutil
+from importlib import import_module
 from importlib.util import find_spec
 
 import pytest
 
-from bro_handlers.files import speech
+from bro_handlers.files import speech, workers
+from bro_handlers.files.worker.protocol import outcome_of
 from tests.files.support import Blossom
+
+
+@pytest.fixture(autouse=True)
+def workers_in_threads(request, monkeypatch):
+    """The workers' own code, less the start of a process. A real daemon starts real ones."""
+
+    async def exchange(worker, task, seconds):
+        work = import_module(f"bro_handlers.files.worker.{worker.module}").work
+        outcome = await asyncio.to_thread(outcome_of, work, json.loads(task))
+        return json.loads(json.dumps(outcome))
+
+    if "real_workers" not in request.fixturenames:
+        monkeypatch.setattr(workers.Worker, "_exchange", exchange)
+
+
+@pytest.fixture
+def real_workers():
+    """For a test of what their limits contain."""
 
 
 @pytest.fixture

@@ -83,7 +83,16 @@ async def test_the_other_apps_files_are_kept_with_their_captions(live, phone, se
 
 
 @pytest.mark.timeout(1200)
-async def test_voice_notes_set_the_right_timers(live, phone, server, samples, whisper):
+async def test_voice_notes_set_the_right_timers_and_the_first_fetches_the_model(
+    home, phone, relay, server, samples, whisper, tmp_path
+):
+    """It comes through the hub's client into an empty cache of BRO's, as with `make model`."""
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    cache = tmp_path / "cache"
+    home.env |= {"HF_HUB_CACHE": HF_HUB_CACHE, "HF_HUB_OFFLINE": "1", "XDG_CACHE_HOME": str(cache)}
+    await phone.connect(relay)
+    live = await home.set_up(phone, [relay], files={"private_addresses": True}).start()
     for clip, form in HEARD:
         sound = samples.recorded(samples.samples_of(shared_data(f"speech/{clip}.wav")), form)
         # 0xchat calls its AAC an MP3.
@@ -93,7 +102,7 @@ async def test_voice_notes_set_the_right_timers(live, phone, server, samples, wh
             else amethyst(server, sound, "audio/ogg")
         )
         said_at = time.time()
-        reply = (await phone.ask(**message, timeout=120)).text
+        reply = (await phone.ask(**message, timeout=300)).text
         assert reply.startswith("✅") and "🎤" in reply, (clip, form, reply)
         rings = datetime.fromisoformat(re.search(r"\d{4}-\d\d-\d\d \d\d:\d\d", reply)[0]).replace(
             tzinfo=UTC
@@ -104,6 +113,8 @@ async def test_voice_notes_set_the_right_timers(live, phone, server, samples, wh
             reply,
         )
     assert kept(live) == [] and await live.call("memory.list") == []
+    assert sum("downloading the speech model" in each.text for each in phone.notices) == 1
+    assert (cache / "bro/speech/openai--whisper-base/model.bin").is_file()
 
 
 async def test_a_reaction_answers_an_agent(live, phone):

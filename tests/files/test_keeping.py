@@ -7,9 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from bro.admin.backup import back_up
+from bro.admin.backup import back_up, restore
 from bro.attachments import Medium, format_of, linked_in
 from bro.clock import MINUTE
+from bro.testing import FakeClock, Phone, run_local
 from bro_handlers.files.worker import documents
 from bro_handlers.files.worker.protocol import Read, Trouble
 from tests.files.support import amethyst, damus, files_sent, kept, oxchat, with_imeta
@@ -46,7 +47,7 @@ async def test_what_cannot_be_opened_says_why_and_keeps_its_link(bro, server):
     assert kept(bro.home) == [] and len(await bro.call("memory.list")) == 5
 
 
-async def test_what_is_too_much_to_read_is_kept_and_says_so(bro, server, samples):
+async def test_what_is_too_much_to_read_is_kept_and_says_so(bro, server, samples, real_workers):
     sent = [
         (samples.billion_pixels(), "image/png", "32000 × 32000 pixels"),
         (samples.hour_of_sound(), "audio/ogg", "too long to transcribe: the limit is 10 min"),
@@ -132,6 +133,29 @@ async def test_it_outlives_its_server_in_recalls_backups_and_exports(local_with,
         assert (
             backup.extractfile("state/owners/main/files/1.txt").read() == b"policy 7731 covers hail"
         )
+
+
+async def test_a_restore_brings_back_the_files_and_fetches_those_that_were_awaited(
+    server, tmp_path
+):
+    same = {"phone": Phone(), "clock": FakeClock(), "files": {"private_addresses": True}}
+    late = amethyst(server, b"warranty until 2031", "text/plain")
+    late_blobs, server.blobs = server.blobs, {}
+    async with run_local(tmp_path / "home", **same) as old:
+        await send(old, amethyst(server, b"policy 7731 covers hail", "text/plain"))
+        assert "I kept the link" in await send(old, late)
+        back_up(old.home.paths, tmp_path / "backup", ["main"])
+        await send(old, {"text": "#unrec 1"})
+        await send(old, amethyst(server, b"sent since the backup", "text/plain"))
+    server.blobs = late_blobs
+    old.clock.now += 60 * MINUTE
+
+    restore(old.home.paths, tmp_path / "backup", replace=True, clock=old.clock)
+    async with run_local(tmp_path / "home", **same) as new:
+        await new.advance(1)
+        assert kept(new.home) == [b"policy 7731 covers hail", b"warranty until 2031"]
+        assert "covers hail" in await new.say("#mem hail")
+        assert "until 2031" in await new.say("#mem warranty")
 
 
 async def test_with_no_server_left_a_recall_says_where_the_file_is(bro, server):

@@ -1,12 +1,18 @@
 """Files that go out."""
 
+import asyncio
+import io
 import os
+import re
 
+import httpx
 import pytest
 
-from bro.api import Unavailable
+from bro.api import Context, Unavailable
+from bro_handlers.alerts import attaching
 from tests.files.support import Blossom, files_sent, kept
 from tests.media.stand_ins import MP3, StandIn
+from tests.signals.support import exchange, join
 
 PICTURE = b"\x89PNG\r\n\x1a\n" + os.urandom(300_000)
 LOG = "".join(f"line {number} of the backup\n" for number in range(30_000))
@@ -92,3 +98,60 @@ async def test_generated_media_goes_encrypted_and_needs_no_ipfs(local_with, serv
 
     server.refusal = 415, "no"
     assert "refuses encrypted files" in (await bro.dm("#speak good night", form="nip17")).text
+
+
+async def test_generated_media_falls_back_on_ipfs_and_says_that_it_is_public(
+    local_with, choosy, kubo, cleanup
+):
+    studio = StandIn()
+    cleanup.callback(studio.stop)
+    bro = await local_with(
+        files={"blossom": [choosy.url]}, media={"speech_url": studio.url}, ipfs=kubo
+    )
+    reply = (await bro.dm("#speak good morning", form="nip17")).text
+    assert "public" in reply and "only pictures here" in reply and files_sent(bro) == []
+    [link] = re.findall(r"http\S+", reply)
+    assert (await asyncio.to_thread(httpx.get, link, trust_env=False)).content == MP3
+
+
+async def test_a_video_that_lists_its_tracks_last_is_not_called_a_recording(local_with, server):
+    video = b"\0\0\0\x18ftypisom" + bytes(3 * 10**6) + b"moov hdlr" + bytes(8) + b"vide"
+    bro = await local_with(files={"blossom": [server.url]})
+    link = await bro.context("files").call("files.upload", data=video, name="fox.mp4")
+    assert link["type"] == "video/mp4"
+
+
+async def test_a_peers_file_goes_through_the_home(
+    local_with, server, cleanup, tmp_path, monkeypatch, capsys
+):
+    desktop = await local_with(files={"blossom": [server.url]})
+    laptop = await join(cleanup, tmp_path / "laptop", desktop, "review@laptop")
+    await exchange(desktop, laptop)
+    loop = asyncio.get_running_loop()
+
+    def call(operation, **arguments):
+        return asyncio.run_coroutine_threadsafe(laptop.call(operation, **arguments), loop).result()
+
+    async def bro_send(data):
+        whole = attaching.Whole(io.BytesIO(data), "plot.png", "file")
+        is_sent = await asyncio.to_thread(attaching.post, whole)
+        await exchange(desktop, laptop)
+        return is_sent
+
+    async def no_relay_to_wait_for(*arguments):
+        return False
+
+    monkeypatch.setattr(attaching, "call", call)
+    monkeypatch.setattr(Context, "delivered", no_relay_to_wait_for)
+    assert await bro_send(PICTURE)
+    [file] = files_sent(desktop)
+    assert server.opened(file.text, file.event.tags) == PICTURE
+    assert ["name", "laptop-plot.png"] in map(list, file.event.tags)
+    assert server.uploaders == [desktop.phone.public]
+
+    assert not await bro_send(PICTURE + bytes(3 * 10**6))
+    assert "the most that a peer can send" in capsys.readouterr().err
+    server.refusal = 413, "too big"
+    await bro_send(PICTURE)
+    assert "laptop-plot.png" in desktop.notices[-1] and "too big" in desktop.notices[-1]
+    assert kept(desktop.home) == kept(laptop.home) == []

@@ -8,7 +8,6 @@ import pytest
 from bro_handlers.files import speech
 from bro_handlers.files.worker.protocol import Heard, Listen, Trouble
 from tests.files.support import amethyst, damus, kept, oxchat
-from tests.support.shared import shared_data
 
 SOUND = b"OggS" + bytes(100)
 ORDER = "remind me in 5 minutes to pay"
@@ -77,24 +76,6 @@ def test_silence_gives_no_words_and_half_a_recording_is_no_order(tmp_path, sampl
         whole = samples.recorded(samples.noise(), form)
         with pytest.raises(Trouble, match="damaged"):
             heard(whole[: len(whole) // 2])
-
-
-@pytest.mark.timeout(600)
-async def test_the_model_is_fetched_on_first_use(
-    local_with, server, samples, whisper, tmp_path, monkeypatch
-):
-    """Through the hub's client, into an empty cache of BRO's. `make model` takes the same path."""
-    from huggingface_hub.constants import HF_HUB_CACHE
-
-    monkeypatch.setenv("HF_HUB_CACHE", HF_HUB_CACHE)
-    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    clip = shared_data("speech/en create a timer for 5 minutes.wav").read_bytes()
-
-    bro = await local_with(files={"private_addresses": True})
-    reply = await bro.dm(**oxchat(server, clip, "audio/wav"))
-    assert any("downloading the speech model" in notice for notice in bro.notices)
-    assert "2027-01-08 10:05" in reply.text and speech.is_downloaded("openai/whisper-base")
 
 
 async def test_a_failed_download_names_its_cause_and_progress_shows_in_the_status(

@@ -2,13 +2,14 @@
 
 import asyncio
 import base64
+import os
 import tempfile
 from dataclasses import replace
 from typing import BinaryIO, cast
 from urllib.parse import urlsplit
 
 from bro.api import Context, InputError, Unavailable
-from bro.attachments import FileLink, encrypt_file, format_of
+from bro.attachments import FileLink, Format, encrypt_file, format_of
 from bro.clock import HOUR, MINUTE
 from bro.files import make_private_folder
 from bro.jsonio import parse_json
@@ -23,6 +24,7 @@ _KNOWN_SERVERS = "files.servers"
 _READ_AT = "files.servers_read_at"
 _FRESH_FOR = MINUTE
 _MOST_SERVERS = 5
+_SNIFFED_BYTES = 2**19
 _SLOWEST_BYTES_A_SECOND = 50_000
 _ANSWER_SECONDS = 20
 
@@ -32,8 +34,7 @@ async def upload(ctx: Context, source: BinaryIO, name: str) -> FileLink:
     candidates = await servers(ctx)
     if not candidates:
         raise Unavailable("Blossom", ctx.t("no_server"))
-    found = format_of(source.read(2**20))
-    source.seek(0)
+    found = await asyncio.to_thread(_format_of, source)
     reasons = []
     folder = make_private_folder(shelf.folder(ctx))
     with tempfile.NamedTemporaryFile(dir=folder, prefix=".out-") as encrypted:
@@ -72,6 +73,16 @@ async def servers(ctx: Context) -> list[str]:
     return known
 
 
+def _format_of(source: BinaryIO) -> Format:
+    """By its two ends: most MP4 files list their tracks last, and only those show a video."""
+    start = source.read(_SNIFFED_BYTES)
+    size = source.seek(0, os.SEEK_END)
+    source.seek(max(len(start), size - _SNIFFED_BYTES))
+    end = source.read()
+    source.seek(0)
+    return format_of(start + end)
+
+
 async def _put(ctx: Context, server: str, path: str, link: FileLink) -> str:
     """Where the server has put the file. Raises `Trouble` with its reason."""
     host, settings = urlsplit(server).hostname or "", ctx.section(FilesSection)
@@ -85,7 +96,7 @@ async def _put(ctx: Context, server: str, path: str, link: FileLink) -> str:
     # On a station, another owner's own list must not lead into the captain's network.
     trusted = ctx.is_captain or settings.private_addresses or server in settings.blossom
     task = Upload(path, f"{server}/upload", host, headers, seconds, trusted)
-    answer = await workers.TRANSFERRING.run(task, Uploaded, seconds=seconds + workers.START_SECONDS)
+    answer = await workers.UPLOADING.run(task, Uploaded, seconds=seconds + workers.START_SECONDS)
     if not 200 <= answer.status < 300:
         reason = f"HTTP {answer.status} {excerpt(answer.reason, 200)}".strip()
         key = "server_refuses_type" if answer.status == 415 else "server_refuses"

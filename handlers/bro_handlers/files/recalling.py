@@ -109,7 +109,7 @@ async def _still_serves(ctx: Context, link: FileLink) -> bool:
     task = Probe(link.url, _PROBE_SECONDS, trusted=settings.private_addresses or is_own)
     try:
         seconds = _PROBE_SECONDS + workers.START_SECONDS
-        return (await workers.TRANSFERRING.run(task, Probed, seconds=seconds)).works
+        return (await workers.PROBING.run(task, Probed, seconds=seconds)).works
     except Trouble:
         return False  # a new upload is then tried, and says what is wrong
 

@@ -33,12 +33,13 @@ def start(ctx: Context) -> None:
 @part.on_restore
 def restore(ctx: Context, backed_up_at: float) -> None:
     """The jobs are dropped, and the folder may be older or newer than the rows."""
-    unheard = ctx.db.column("SELECT number FROM files WHERE note IS NULL")
-    ctx.db.run_many("DELETE FROM files WHERE number = ?", [(number,) for number in unheard])
+    # A voice note that was not heard yet comes back with its message.
+    ctx.db.run("DELETE FROM files WHERE note IS NULL")
     for file in shelf.where(ctx, "state != ?", State.REFUSED):
         is_missing = not shelf.path_of(ctx, file).is_file()
         if is_missing:
             shelf.update(ctx, file.number, state=State.AWAITED, attempts=0, size=0)
+        if is_missing or file.state is State.AWAITED:
             ctx.schedule(keeping.retry, ctx.now(), file.number, key=file.number)
 
 

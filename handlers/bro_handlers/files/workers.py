@@ -2,13 +2,13 @@
 
 import logging
 from dataclasses import asdict, dataclass
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from pydantic import TypeAdapter
 
 from bro import process
 from bro.jsonio import dump_json, parse_json
-from bro_handlers.files.worker.protocol import Trouble
+from bro_handlers.files.worker.protocol import Outcome, Task, Trouble
 
 log = logging.getLogger(__name__)
 
@@ -31,23 +31,27 @@ class Worker:
     memory_bytes: int
     turns: process.Turns
 
-    async def run(self, task: Any, result: type[Result], *, seconds: float) -> Result:
+    async def run(self, task: Task, result: type[Result], *, seconds: float) -> Result:
         """Do one `task` in a new process. Raises `Trouble` if that fails, or passes a limit."""
-        command = process.python(f"bro_handlers.files.worker.{self.module}")
-        limits = process.Limits(seconds, _OUTPUT_BYTES, self.memory_bytes)
-        stdin = dump_json(asdict(task)).encode(errors="replace")
         async with self.turns:
-            done = await process.run(
-                command, limits, stdin=stdin, env=process.environment() | _FRUGAL
-            )
+            outcome = await self._exchange(dump_json(asdict(task)), seconds)
+        if "trouble" in outcome:
+            raise Trouble(outcome["trouble"], **outcome["values"])
+        return TypeAdapter(result).validate_python(outcome["result"])
+
+    async def _exchange(self, task: str, seconds: float) -> Outcome:
+        done = await process.run(
+            process.python(f"bro_handlers.files.worker.{self.module}"),
+            process.Limits(seconds, _OUTPUT_BYTES, self.memory_bytes),
+            stdin=task.encode(errors="replace"),
+            env=process.environment() | _FRUGAL,
+        )
         if done.timed_out:
             raise Trouble("too_slow", seconds=round(seconds))
         if done.code != 0:
             raise self._crash(done)
-        outcome = parse_json(done.output.splitlines()[-1])
-        if "trouble" in outcome:
-            raise Trouble(outcome["trouble"], **outcome["values"])
-        return TypeAdapter(result).validate_python(outcome["result"])
+        outcome: Outcome = parse_json(done.output.splitlines()[-1])
+        return outcome
 
     def _crash(self, done: process.Finished) -> Trouble:
         if done.code is None or done.code < 0:
@@ -60,6 +64,7 @@ class Worker:
 
 
 FETCHING = Worker("fetching", 3 * _GIGABYTE, process.Turns(4))
-TRANSFERRING = Worker("transferring", _GIGABYTE, process.Turns(4))
+UPLOADING = Worker("uploading", _GIGABYTE, process.Turns(4))
+PROBING = Worker("probing", _GIGABYTE, process.Turns(4))
 DOCUMENTS = Worker("documents", 2 * _GIGABYTE, process.Turns(1))
 SPEECH = Worker("speech", 8 * _GIGABYTE, process.Turns(1))

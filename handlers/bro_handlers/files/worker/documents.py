@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from bro.attachments import Medium
 from bro.text import decode
-from bro_handlers.files.worker.protocol import Read, Trouble, Words, serve
+from bro_handlers.files.worker.protocol import Fields, Read, Trouble, Words, serve
 
 if TYPE_CHECKING:
     import pypdfium2
@@ -88,5 +88,9 @@ def _scanned(page: "pypdfium2.PdfPage", lang: str) -> str:
     return ocr.read(picture.convert("L"), lang)
 
 
+def work(fields: Fields) -> Words:
+    return read(Read(**fields))
+
+
 if __name__ == "__main__":
-    serve(lambda fields: read(Read(**fields)))
+    serve(work)

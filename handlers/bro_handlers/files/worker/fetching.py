@@ -4,13 +4,12 @@ import asyncio
 import hashlib
 from email.utils import parsedate_to_datetime
 from pathlib import Path
-from typing import Any
 
 from bro import web
 from bro.attachments import FileLink, Undecryptable, UnknownCipher, decrypt, format_of
 from bro.errors import StorageError
 from bro.files import write_private
-from bro_handlers.files.worker.protocol import Fetch, Fetched, Trouble, serve
+from bro_handlers.files.worker.protocol import Fetch, Fetched, Fields, Trouble, serve
 
 _GCM_TAG_BYTES = 16
 
@@ -80,10 +79,10 @@ def _age(response: web.Response) -> float:
         return 0
 
 
-def _work(fields: dict[str, Any]) -> Fetched:
+def work(fields: Fields) -> Fetched:
     link = FileLink(**fields.pop("link"))
     return asyncio.run(fetch(Fetch(link, **fields)))
 
 
 if __name__ == "__main__":
-    serve(_work)
+    serve(work)

@@ -4,9 +4,13 @@ import json
 import sys
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
-from typing import Any
+from typing import Any, TypedDict
 
 from bro.attachments import FileLink, Medium
+
+# Those of one of the dataclasses below.
+Fields = dict[str, Any]
+Work = Callable[[Fields], Any]
 
 
 class Trouble(Exception):
@@ -104,14 +108,26 @@ class Heard:
     seconds: float
 
 
-def serve(work: Callable[[dict[str, Any]], Any]) -> None:
-    """Be a worker: give the task's fields to `work`, and print the dataclass that it returns."""
-    task = json.load(sys.stdin)
-    outcome: dict[str, Any]
+Task = Fetch | Upload | Probe | Read | Listen
+
+
+class Outcome(TypedDict, total=False):
+    """A `result`, or else the key of a `trouble` and its `values`."""
+
+    result: Fields
+    trouble: str
+    values: dict[str, str | float]
+
+
+def outcome_of(work: Work, task: Fields) -> Outcome:
     try:
-        outcome = {"result": asdict(work(task))}
+        return Outcome(result=asdict(work(task)))
     except Trouble as trouble:
-        outcome = {"trouble": trouble.key, "values": trouble.values}
+        return Outcome(trouble=trouble.key, values=trouble.values)
     except MemoryError:
-        outcome = {"trouble": "too_heavy", "values": {}}
-    print(json.dumps(outcome))
+        return Outcome(trouble="too_heavy", values={})
+
+
+def serve(work: Work) -> None:
+    """Be a worker: give the task's fields to `work`, and print the dataclass that it returns."""
+    print(json.dumps(outcome_of(work, json.load(sys.stdin))))

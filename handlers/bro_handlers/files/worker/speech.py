@@ -11,7 +11,7 @@ from faster_whisper.vad import VadOptions, get_speech_timestamps
 from numpy.typing import NDArray
 
 from bro.catalog import LANGUAGES
-from bro_handlers.files.worker.protocol import Heard, Listen, Trouble, serve
+from bro_handlers.files.worker.protocol import Fields, Heard, Listen, Trouble, serve
 
 Samples = NDArray[np.float32]
 
@@ -116,5 +116,9 @@ def _speech_in(samples: Samples) -> Samples:
     return np.concatenate([samples[:0], *(samples[span["start"] : span["end"]] for span in spans)])
 
 
+def work(fields: Fields) -> Heard:
+    return listen(Listen(**fields))
+
+
 if __name__ == "__main__":
-    serve(lambda fields: listen(Listen(**fields)))
+    serve(work)

@@ -1,15 +1,14 @@
-"""Upload a file that is already encrypted, or ask whether a link still works."""
+"""Upload a file that is already encrypted."""
 
 import asyncio
 from collections.abc import AsyncIterator
 from pathlib import Path
-from typing import Any
 
 from bro import http, web
-from bro_handlers.files.worker.protocol import Probe, Probed, Trouble, Upload, Uploaded, serve
+from bro_handlers.files.worker.protocol import Fields, Trouble, Upload, Uploaded, serve
 
 _CHUNK = 2**16
-_LONGEST_ERROR_PAGE = 2**18
+_LONGEST_ANSWER = 2**18
 
 
 async def upload(task: Upload) -> Uploaded:
@@ -18,7 +17,7 @@ async def upload(task: Upload) -> Uploaded:
             response = await http.send(
                 "PUT",
                 task.url,
-                max_bytes=_CHUNK,
+                max_bytes=_LONGEST_ANSWER,
                 address=await _checked_address(task),
                 headers=task.headers,
                 content=_chunks(Path(task.path)),
@@ -29,22 +28,6 @@ async def upload(task: Upload) -> Uploaded:
         raise Trouble("server_down", host=task.host, reason=str(error)) from None
     reason = response.headers.get("x-reason", "")
     return Uploaded(response.status, reason, response.body.decode(errors="replace"))
-
-
-async def probe(task: Probe) -> Probed:
-    try:
-        response = await web.fetch(
-            task.url,
-            headers={"range": "bytes=0-0"},
-            max_bytes=_LONGEST_ERROR_PAGE,
-            timeout=task.seconds,
-            trusted=task.trusted,
-        )
-    except web.TooLarge:
-        return Probed(works=True)  # the server knows nothing of ranges
-    except web.FetchError:
-        return Probed(works=False)
-    return Probed(works=response.ok and "html" not in response.headers.get("content-type", ""))
 
 
 async def _checked_address(task: Upload) -> str | None:
@@ -62,11 +45,9 @@ async def _chunks(path: Path) -> AsyncIterator[bytes]:
             yield chunk
 
 
-def _work(fields: dict[str, Any]) -> Uploaded | Probed:
-    if "path" in fields:
-        return asyncio.run(upload(Upload(**fields)))
-    return asyncio.run(probe(Probe(**fields)))
+def work(fields: Fields) -> Uploaded:
+    return asyncio.run(upload(Upload(**fields)))
 
 
 if __name__ == "__main__":
-    serve(_work)
+    serve(work)
