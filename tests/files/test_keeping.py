@@ -13,7 +13,8 @@ from bro.clock import MINUTE
 from bro.testing import FakeClock, Phone, run_local
 from bro_handlers.files.worker import documents
 from bro_handlers.files.worker.protocol import Read, Trouble
-from tests.files.support import amethyst, damus, files_sent, kept, oxchat, with_imeta
+from bro_handlers.media import pictures
+from tests.files.support import amethyst, damus, files_sent, flotilla, kept, oxchat, with_imeta
 
 BINARY = bytes(range(256)) * 8
 
@@ -167,7 +168,7 @@ async def test_with_no_server_left_a_recall_says_where_the_file_is(bro, server):
 
 @pytest.mark.parametrize("words", [["#unrec 1"], ["#reset", "#yes"], ["#undo"]])
 async def test_however_its_note_goes_the_file_goes_too(bro, server, words):
-    message = oxchat(server, b"the zebra's diet", "text/plain")
+    message = oxchat(server, b"the zebra's diet", "image/png")  # as `#plant` would remember
     await send(bro, message)
     for text in words:
         await send(bro, {"text": text})
@@ -175,6 +176,16 @@ async def test_however_its_note_goes_the_file_goes_too(bro, server, words):
     assert (
         bro.home.on_disk("zebra") == bro.home.on_disk(dict(message["tags"])["decryption-key"]) == []
     )
+
+
+async def test_plant_opens_each_apps_picture(server):
+    for app in (amethyst, oxchat, flotilla):
+        message = app(server, b"\x89PNG a fern", "image/png")
+        tags = dict(message["tags"])
+        source = pictures.Source(
+            message["text"], "aes-gcm", tags["decryption-key"], tags["decryption-nonce"]
+        )
+        assert await pictures.download(source, trusted=True) == b"\x89PNG a fern"
 
 
 async def test_a_link_in_a_command_belongs_to_that_command(bro, server):

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 
 from bro import web
 from bro.api import Context, Message, Refusal
+from bro.attachments import FileLink, Undecryptable, UnknownCipher, decrypt
 from bro.clock import DAY, MINUTE
 from bro.jsonio import dump_json, parse_json
 
@@ -83,12 +84,10 @@ async def download(source: Source, *, trusted: bool) -> bytes:
 
 
 def _decrypted(data: bytes, source: Source) -> bytes:
-    from cryptography.exceptions import InvalidTag
-    from cryptography.hazmat.primitives.ciphers.aead import AESGCM
-
-    if source.algorithm.lower() not in ("aes-gcm", ""):
-        raise Refusal("unknown_cipher", algorithm=source.algorithm[:40])
+    link = FileLink(source.url, algorithm=source.algorithm, key=source.key, nonce=source.nonce)
     try:
-        return AESGCM(bytes.fromhex(source.key)).decrypt(bytes.fromhex(source.nonce), data, None)
-    except (InvalidTag, ValueError):
+        return decrypt(data, link)
+    except UnknownCipher as error:
+        raise Refusal("unknown_cipher", algorithm=str(error)) from None
+    except Undecryptable:
         raise Refusal("undecryptable") from None

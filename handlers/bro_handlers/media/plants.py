@@ -1,5 +1,6 @@
 """`#plant`: a vision model's opinion of a picture."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypedDict
 
@@ -61,6 +62,12 @@ async def identify(ctx: Context, specimen: Specimen) -> JobResult:
     if not answer:
         raise Refusal("no_opinion")
     return ctx.t("plant", answer=answer)
+
+
+@part.on_erase
+def forget_pictures(ctx: Context, texts: Sequence[str]) -> None:
+    """Any of them may be the file of what is erased, and its link and key would still open it."""
+    ctx.db.run("DELETE FROM pictures")
 
 
 @part.on_prune
