@@ -264,6 +264,17 @@ def test_a_text_file_reads_the_same_however_it_was_saved(tmp_path, encoding):
     )
 
 
+def test_colours_and_a_stray_nul_hide_no_word_of_a_log(tmp_path):
+    data = b"\x1b[1;31mFailed\x1b[0m to mount the backup disk\0 after three tries\n"
+    assert format_of(data).medium is Medium.TEXT
+    assert read(tmp_path, data).text == "Failed to mount the backup disk after three tries"
+
+
+def test_a_word_that_a_pdf_cuts_in_two_is_whole(tmp_path, samples):
+    lines = "The contract covers the yearly mainte-) Tj 0 -12 Td (nance of the boiler"
+    assert "yearly maintenance of" in read(tmp_path, samples.pdf(lines)).text
+
+
 def test_a_scan_is_read_even_on_its_side(tmp_path, samples):
     page = samples.printed(["Factura del fontanero", "Cambio del grifo de la cocina"]).rotate(
         92, expand=True, fillcolor=240

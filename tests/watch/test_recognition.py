@@ -126,6 +126,12 @@ async def test_a_feed_may_repeat_itself_and_only_anothers_copy_is_left_out(local
     assert digest.endswith("1 copy of a post from another source (Mirror).")
 
 
+async def test_an_id_is_the_same_written_with_a_decimal_point(local):
+    await create(local)
+    assert await hand_in(local, post("Soup of the day: leek", url="https://a.org/7", id=7))
+    assert not await hand_in(local, post("Today we serve leeks", url="https://a.org/7", id=7.0))
+
+
 async def test_a_scraper_too_may_reuse_a_link(local):
     await create(local)
     for number, text in enumerate(["Soup of the day: leek", "Soup of the day: pea"]):

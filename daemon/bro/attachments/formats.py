@@ -68,7 +68,7 @@ def format_of(data: bytes) -> Format:
         if re.match(signature, data, re.DOTALL):
             return found
     sample = decode(data[:_SAMPLE])
-    if not sample or len(_CONTROLS.findall(sample)) > len(sample) // 100:
+    if not sample or len(_CONTROLS.findall(sample)) > len(sample) // 50:
         return _UNKNOWN
     return _PAGE if _HTML.match(sample) else _TEXT
 

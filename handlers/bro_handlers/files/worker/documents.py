@@ -1,5 +1,6 @@
 """The words of a text file, a PDF or a picture."""
 
+import re
 import time
 from importlib.util import find_spec
 from pathlib import Path
@@ -19,6 +20,8 @@ SECONDS = 120  # after which no further page is begun
 _FEWEST_LETTERS = 40
 _SCAN_PIXELS = 2400
 _LIBRARIES = ("PIL", "pypdfium2")
+# A log's colours, control characters, and the marks of a word that was cut at the end of a line.
+_UNPRINTED = re.compile("\x1b\\[[0-9;]*[A-Za-z]|[\x00-\x08\x0e-\x1f\x7f\xad\ufffe]")
 
 
 def is_installed() -> bool:
@@ -37,7 +40,11 @@ def read(task: Read) -> Words:
 
 
 def _text(path: Path) -> str:
-    return "\n".join(decode(path.read_bytes()).splitlines()).replace("\0", "").strip()
+    return _printed(decode(path.read_bytes())).strip()
+
+
+def _printed(text: str) -> str:
+    return _UNPRINTED.sub("", "\n".join(text.splitlines()))
 
 
 def _within_limit(text: str) -> Words:
@@ -64,7 +71,7 @@ def _pages(document: "pypdfium2.PdfDocument", lang: str) -> Words:
         if sum(map(len, texts)) > MOST_CHARACTERS or time.monotonic() > deadline:
             remark = Words("", "first_pages", {"count": number, "total": len(document)})
             break
-        text = "\n".join(page.get_textpage().get_text_bounded().splitlines())
+        text = _printed(page.get_textpage().get_text_bounded())
         if sum(map(str.isalnum, text)) < _FEWEST_LETTERS:
             try:
                 text = max(text, _scanned(page, lang), key=len)

@@ -94,6 +94,8 @@ def text_at(value: Json, *path: str) -> str:
     """The text or number at `path` in JSON from outside, or nothing."""
     for key in path:
         value = value.get(key) if isinstance(value, dict) else None
+    if isinstance(value, float) and value.is_integer():  # as a data frame writes an id
+        value = int(value)
     return str(value) if isinstance(value, str | int) and not isinstance(value, bool) else ""
 
 
