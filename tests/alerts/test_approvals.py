@@ -9,6 +9,7 @@ from bro.errors import InputError
 from bro.mcp import server as mcp_server
 from bro.testing import installed
 from bro_handlers.hooks.claude_code import Hook
+from tests.alerts.support import alert
 from tests.signals.support import exchange
 
 # The fields that every event has in the types of @anthropic-ai/claude-agent-sdk 0.3.358.
@@ -49,6 +50,7 @@ async def asking(request, local, joined, cleanup):
 
 async def test_confirm_is_true_on_a_plain_yes_alone(local, asking):
     answers = {"yes": True, "Oui !": True, "no": False, "yes, but later": False}
+    answers |= {"yes but later": False, "oui mais pas maintenant": False}
     replies = {"don't do it": False, "ok wait": False, "👍": True}
     for text, is_yes in (answers | replies).items():
         outcome = await asking("Restart?", confirm=True)
@@ -56,6 +58,19 @@ async def test_confirm_is_true_on_a_plain_yes_alone(local, asking):
         thanks = (await local.dm(text, reply_to=reply_to)).text
         assert await outcome() == {"answer": text, "confirmed": is_yes}
         assert ("as a yes" in thanks) is is_yes
+
+
+async def test_a_yes_in_reply_to_anything_else_approves_nothing(local, asking):
+    await asking("Update?", confirm=True, timeout=30)
+    await local.advance(60)
+    await alert(local, "RAID degraded", priority="urgent")
+    others = [each.event.id for each in local.messages]
+    outcome = await asking("Drop the database?", confirm=True)
+    replies = [await local.dm(text, reply_to=id) for id in others for text in ("ok", "yes")]
+    assert len(others) == 3 and "no longer open" in replies[1].text
+    assert "acknowledged" in replies[4].text
+    assert "Drop the database?" in (await local.dm("no")).text
+    assert await outcome() == {"answer": "no", "confirmed": False}
 
 
 async def test_the_tags_answer_a_confirmation_too(local, asking):

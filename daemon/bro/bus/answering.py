@@ -1,5 +1,6 @@
 """Which answers a question takes, and telling the phone when it is no longer open."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -13,6 +14,9 @@ from bro.language.markers import unmarked
 from bro.text import excerpt, fold, words
 
 part = Part()
+
+_CLOSED_TOPIC = "closed_question"
+_QUOTED = 120
 
 
 @dataclass(frozen=True)
@@ -34,8 +38,9 @@ def is_answer(ctx: Context, terms: Terms, text: str) -> bool:
     """Whether a message that replies to nothing is meant for a question on these `terms`."""
     if terms.choices:
         return _picked(terms.choices, text, loosely=False) is not None
-    opening, comma, _ = text.partition(",")
-    return bool(comma) and mood.agrees(opening, firmly=True) is not None
+    buts = "|".join(ctx.feature.catalog.everywhere("words", "but"))
+    opening, *rest = re.split(rf",|\b(?:{buts})\b", fold(text), maxsplit=1)
+    return bool(rest) and mood.agrees(opening, firmly=True) is not None
 
 
 def checked_answer(terms: Terms, text: str) -> str:
@@ -48,10 +53,17 @@ def checked_answer(terms: Terms, text: str) -> str:
     return choice
 
 
-def thanks(ctx: Context, terms: Terms, answer: str) -> str:
+def subject_of(question: str) -> str:
+    return excerpt(unmarked(question).partition("\n\n")[0], _QUOTED)
+
+
+def thanks(ctx: Context, terms: Terms, answer: str, subject: str) -> str:
+    """It quotes the `subject`, since a plain answer goes to whichever question is the latest."""
     if terms.choices:
-        return ctx.t("choice_sent", choice=answer)
-    return ctx.t("yes_sent" if is_yes(ctx, answer) else "no_sent")
+        told = ctx.t("choice_sent", choice=answer)
+    else:
+        told = ctx.t("yes_sent" if is_yes(ctx, answer) else "no_sent")
+    return f"{told}\n{subject}".strip()
 
 
 def listing(choices: Sequence[str]) -> str:
@@ -77,8 +89,9 @@ def close(ctx: Context, id: int, reason: str) -> None:
     row = ctx.db.row("SELECT number, text FROM prompts WHERE id = ?", id)
     ctx.prompts.close(id)
     if row is not None and ctx.bus.is_home:
-        text = ctx.t(reason, number=row["number"], text=excerpt(unmarked(row["text"]), 120))
-        ctx.notify(text, ring=False)
+        text = ctx.t(reason, number=row["number"], text=excerpt(unmarked(row["text"]), _QUOTED))
+        # With a topic, a "yes" in reply to it falls on no other question.
+        ctx.notify(Reply(text, about=(_CLOSED_TOPIC, row["number"])), ring=False)
 
 
 @part.timer()

@@ -48,6 +48,7 @@ class Restricted:
 
     request: str
     terms: Terms
+    subject: str = ""
 
 
 @part.operation("ask", effect=Effect.WRITES, tool="ask_owner", listens=True)
@@ -98,7 +99,7 @@ def record_answer(ctx: Context, request: str, text: str) -> Answer:
 def record_restricted(ctx: Context, asked: Restricted, text: str) -> Answer:
     answer = answering.checked_answer(asked.terms, text)
     ctx.db.run("UPDATE questions SET answer = ? WHERE request = ?", answer, asked.request)
-    return answering.thanks(ctx, asked.terms, answer)
+    return answering.thanks(ctx, asked.terms, answer, asked.subject)
 
 
 @part.timer()
@@ -142,7 +143,8 @@ def _put(ctx: Context, request: str, wording: str, terms: Terms, seconds: float)
     if terms == Terms():
         question = ctx.ask(wording, record_answer, request, seconds=seconds)
     else:
-        question = ctx.ask(wording, record_restricted, Restricted(request, terms), seconds=seconds)
+        asked = Restricted(request, terms, answering.subject_of(wording))
+        question = ctx.ask(wording, record_restricted, asked, seconds=seconds)
     prompt = answering.put_to_phone(ctx, question)
     expires_at = ctx.now() + seconds
     ctx.db.insert("questions", request=request, prompt=prompt, expires_at=expires_at)

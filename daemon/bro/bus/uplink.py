@@ -65,6 +65,7 @@ class Asker:
 class RestrictedAsker:
     asker: Asker
     terms: Terms
+    subject: str = ""
 
 
 @dataclass(frozen=True)
@@ -127,7 +128,7 @@ def question(ctx: Context, asked: Question, sender: Member, ledger: Given[Ledger
         if asked.terms is None:
             prompt = ctx.ask(text, pass_answer_on, asker, seconds=seconds)
         else:
-            restricted = RestrictedAsker(asker, asked.terms)
+            restricted = RestrictedAsker(asker, asked.terms, answering.subject_of(text))
             prompt = ctx.ask(text, pass_restricted_on, restricted, seconds=seconds)
         answering.put_to_phone(ctx, prompt)
     elif asked.by_home_clock:
@@ -164,7 +165,7 @@ def pass_restricted_on(ctx: Context, asked: RestrictedAsker, text: str) -> Answe
     chosen = answering.checked_answer(asked.terms, text)
     if _send_answer(ctx, asked.asker, chosen) is None:
         return ctx.t("asker_gone")
-    return answering.thanks(ctx, asked.terms, chosen)
+    return answering.thanks(ctx, asked.terms, chosen, asked.subject)
 
 
 def _send_answer(ctx: Context, asker: Asker, text: str) -> Member | None:

@@ -36,6 +36,10 @@ class Answering:
         prompt = self._latest(ctx, request)
         if prompt is None:
             return None
+        if _replies_to_another(ctx, prompt):
+            if ctx.replied_to(PROMPT_TOPIC) and mood.agrees(request.text) is not None:
+                raise Refusal("reaction_too_late")
+            return None
         if prompt.kind is not PromptKind.QUESTION:
             return self._confirmation(ctx, prompt, request.text)
         if self._answers(ctx, prompt, request.text):
@@ -125,6 +129,15 @@ class Answering:
         """A question that the next message may answer is one that a command may overrule."""
         action = ctx.registry.find(Action, prompt.action)
         return action is running.fill or action.accepts is not None
+
+
+def _replies_to_another(ctx: Context, prompt: Prompt) -> bool:
+    """A "yes" to a closed question, or an "ok" to an alert, must approve nothing else.
+
+    A missing detail is asked for again in a new message, and a reply to the first still gives it.
+    """
+    is_elsewhere = ctx.quoted not in (None, (PROMPT_TOPIC, prompt.id))
+    return is_elsewhere and prompt.action != running.fill.name
 
 
 def _agrees_late(text: str) -> bool | None:
