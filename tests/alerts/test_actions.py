@@ -152,3 +152,15 @@ async def test_status_shows_each_machine(local, laptop):
         assert all(word in line for word in ("disk", "memory", "load"))
     assert "last sign of life 2027-01-08 10:00" in line
     assert "laptop: nostr:npub1" in await local.say("#machines")
+
+
+@pytest.mark.parametrize("text", ["redémarre nginx", "reinicia nginx", "#run quick on desktop"])
+async def test_other_words_for_an_action_ask_first(host, trace, text):
+    assert "@desktop?" in (await host.dm(text)).text
+    assert trace.read_text() == ""
+
+
+async def test_an_action_of_two_machines_asks_which(local, server, joined, actions):
+    await exchange(local, server, await joined("prod@pi", actions=actions))
+    assert "On which machine?" in (await local.dm("#run restart-nginx")).text
+    assert "Run restart-nginx@pi?" in (await local.dm("pi")).text

@@ -3,13 +3,15 @@
 import secrets
 from dataclasses import dataclass
 
-from bro.api import Answer, Context, Effect, Origin, Part, Refusal, mood
+from bro.api import Answer, Ask, Context, Effect, Origin, Part, Refusal, mood
 from bro.clock import HOUR
 from bro.text import excerpt, fold, words
 from bro_handlers.actions import offers, running
 from bro_handlers.actions.offers import Choice
 
 part = Part()
+
+_VERBS = ("restart", "reload", "stop", "deploy")
 
 
 @dataclass(frozen=True)
@@ -22,14 +24,7 @@ class Agreed:
 
 def named_in(ctx: Context, sentence: str) -> dict[str, str] | None:
     """A sentence names an action by its name or its description, with no word left over."""
-    said = set(words(sentence))
-    fillers = set(words(" ".join(ctx.feature.catalog.everywhere("words", "filler"))))
-    fitting = []
-    for each in offers.choices(ctx):
-        name, description = set(words(each.offer.name)), set(words(each.offer.description))
-        is_named = name <= said or bool(description - fillers and description - fillers <= said)
-        if is_named and said <= name | description | fillers | set(words(each.machine)):
-            fitting.append(each)
+    fitting = _described(ctx, sentence)
     if len(fitting) == 1:
         return {"name": fitting[0].label}
     names = {each.offer.name for each in fitting}
@@ -45,11 +40,17 @@ def list_actions(ctx: Context) -> Answer:
 @part.command("run", "{name}", effect=Effect.WRITES, captain_only=True, from_sentence=named_in)
 def run(ctx: Context, name: str) -> Answer:
     _only_from_the_phone(ctx)
-    choice = _chosen(ctx, name)
+    named = _named(ctx, name)
+    found = named or _described(ctx, name)
+    if len(found) > 1:
+        labels = {each.label: each.label for each in found}
+        return Ask(ctx.t("which"), argument="name", choices=labels)
+    choice = found[0] if found else _chosen(ctx, name)
     # A message that has waited on a relay may no longer be meant.
     is_recent = ctx.now() - ctx.said_at().timestamp() < running.ORDER_LIFETIME
     is_spoken = ctx.request is not None and ctx.request.is_spoken
-    if not choice.offer.confirm and ctx.typed and is_recent and not is_spoken:
+    is_typed_exactly = bool(named) and ctx.typed and not is_spoken
+    if not choice.offer.confirm and is_typed_exactly and is_recent:
         return _start(ctx, choice, confirmed=False)
     lines = [ctx.t("shall_i", label=choice.label), choice.offer.description]
     lines.append(f"$ {choice.offer.shown}")
@@ -82,21 +83,43 @@ def _start(ctx: Context, choice: Choice, *, confirmed: bool) -> Answer:
     return running.start(ctx, choice, order)
 
 
-def _chosen(ctx: Context, text: str) -> Choice:
-    name, _, machine = text.partition("@")
-    known = offers.choices(ctx)
-    found = [
-        each
-        for each in known
-        if words(each.offer.name) == words(name) and fold(machine) in ("", fold(each.machine))
-    ]
-    found = [each for each in found if fold(each.offer.name) == fold(name)] or found
-    if len(found) == 1:
+def _chosen(ctx: Context, label: str) -> Choice:
+    if found := _named(ctx, label):
         return found[0]
+    known = offers.choices(ctx)
     if not known:
         raise Refusal("no_actions")
-    key = "which" if found else "unknown"
-    raise Refusal(key, name=excerpt(text, 60), listing=_listing(found or known))
+    raise Refusal("unknown", name=excerpt(label, 60), listing=_listing(known))
+
+
+def _named(ctx: Context, text: str) -> list[Choice]:
+    name, _, machine = text.partition("@")
+    found = [
+        each
+        for each in offers.choices(ctx)
+        if words(each.offer.name) == words(name) and fold(machine) in ("", fold(each.machine))
+    ]
+    return [each for each in found if fold(each.offer.name) == fold(name)] or found
+
+
+def _described(ctx: Context, text: str) -> list[Choice]:
+    said = _meanings(ctx, text)
+    fillers = _meanings(ctx, " ".join(ctx.feature.catalog.everywhere("words", "filler")))
+    fitting = []
+    for each in offers.choices(ctx):
+        name = _meanings(ctx, each.offer.name)
+        description = _meanings(ctx, each.offer.description) - fillers
+        is_named = name <= said or bool(description and description <= said)
+        if is_named and said <= name | description | fillers | _meanings(ctx, each.machine):
+            fitting.append(each)
+    return fitting
+
+
+def _meanings(ctx: Context, text: str) -> set[str]:
+    """Its words, with the usual verbs in English: "redémarre nginx" names restart-nginx."""
+    catalog = ctx.feature.catalog
+    verbs = {fold(form): verb for verb in _VERBS for form in catalog.everywhere("words", verb)}
+    return {verbs.get(word, word) for word in words(text)}
 
 
 def _listing(choices: list[Choice]) -> str:
