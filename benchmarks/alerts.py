@@ -87,6 +87,7 @@ async def storm(size):
             texts = [each.text for each in bench.phone.notices]
             return sum(int(text.split()[1]) if "were held" in text else 1 for text in texts)
 
+        print("Waiting for the last summary, which a long storm puts off by up to 15 minutes")
         async with asyncio.timeout(1200):
             while accounted_for() < size:
                 await asyncio.sleep(1)

@@ -33,6 +33,11 @@ async def test_secrets_are_masked_and_the_rest_stays(local_with):
         "DB_PASSWORD=hunter2 ./go": "DB_PASSWORD=[•••] ./go",
         '{"api_key": "a b", "n": 1}': '{"api_key": [•••], "n": 1}',
         "Authorization: Bearer abc.def-12345": "Authorization: Bearer [•••]",
+        "DB_PASS=hunter2 TESTS_PASSED=3 PWD=/srv": "DB_PASS=[•••] TESTS_PASSED=3 PWD=/srv",
+        "borg --password hunter2 x; --token is required": "borg --password [•••] x; --token is required",
+        "mysqldump -P3306 -phunter2 db; mkdir -pv a": "mysqldump -P3306 -p[•••] db; mkdir -pv a",
+        "curl -s -u admin:hunter2 x": "curl -s -u admin:[•••] x",
+        "mot de passe : hunter2": "mot de passe : [•••]",
         "token: expired yesterday": "token: expired yesterday",
         f"wallet seed: {SEED} {SEED}.": "wallet [•••].",
         "\x1b[1;31mFAIL\x1b[0m \x1b]0;title\x07disk\x00\r\n10%\r50%\r100%\r\nend": "FAIL disk\n100%\nend",
@@ -139,3 +144,8 @@ def test_mail_as_programs_write_it(mail, expected):
 async def test_a_log_with_stray_bytes_stays_readable(local, saved, shown):
     await alert(local, decode(saved))
     assert local.notices == [f"🔔 [cron] {shown}"]
+
+
+def test_the_cells_of_a_mails_table_stay_apart():
+    mail = b"Content-Type: text/html\n\n<table><tr><td>sda</td><td>OK</td></tr></table>"
+    assert read_mail(mail)[1] == "sda OK"

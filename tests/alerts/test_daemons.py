@@ -95,6 +95,14 @@ async def test_the_command_line(daemon, phone, tmp_path):
     await phone.notice("[mail] Cron\nhi")
 
 
+async def test_a_slip_in_a_crontab_stops_neither_the_job_nor_the_alert(daemon, phone):
+    job = await daemon.bro("exec", "--every", "daily", "--", "echo", "ran")
+    sent = await daemon.bro("send", "--priority", "Critical", "RAID degraded")
+    assert (job.code, job.out, sent.code) == (0, "ran\n", 0)
+    await phone.notice("--every: 'daily' is not a duration")
+    await phone.notice("🚨 RAID degraded")
+
+
 async def test_a_peer_tells_the_phone_when_the_home_falls_silent(daemon, peer, phone):
     async def knows_the_owner():
         with closing(sqlite3.connect(peer.paths.owner_folder("main") / "bro.db")) as db:

@@ -104,3 +104,14 @@ def test_a_long_output_passes_whole_and_its_end_is_kept(capfd):
     code, tail = wrapping.run([sys.executable, "-S", "-c", "for n in range(50000): print(n)"])
     assert (code, len(capfd.readouterr().out.split()), tail.split()[-1]) == (0, 50000, "49999")
     assert wrapping.run(["no-such-program"])[0] == 127
+
+
+async def test_a_job_is_asked_about_and_dropped_by_its_name(local):
+    for name in ("backup", "sync"):
+        await local.call("heartbeat.ping", name=name)
+    for text in ("did the backup run last night?", "est-ce que le backup a tourné ?"):
+        reply = await local.say(text)
+        assert "backup: ran at" in reply and "sync" not in reply
+    assert "Heartbeats" not in await local.say("did my son run today?")
+    assert "sync is no longer watched" in await local.say("stop watching the sync job")
+    assert "backup is no longer watched" in await local.say("#heartbeats remove backup")

@@ -144,12 +144,14 @@ async def test_grafana_and_uptime_kuma(intake):
     def rule(name, status):
         return {"status": status, "labels": {"alertname": name}, "fingerprint": name}
 
+    measured = rule("A", "firing") | {"values": {"B": 97.2}}
+
     def beat(status, message):
         monitor = {"id": 4, "name": "Wiki", "url": "https://"}
         return {"heartbeat": {"status": status}, "monitor": monitor, "msg": message}
 
     for tool, body in [
-        ("grafana", {"alerts": [rule("A", "firing")]}),
+        ("grafana", {"alerts": [measured]}),
         ("grafana", {"alerts": [rule("A", "resolved"), rule("B", "firing")]}),
         ("grafana", {"alerts": [rule("B", "firing")]}),
         ("uptime-kuma", {"heartbeat": None, "monitor": None, "msg": "Testing"}),
@@ -165,6 +167,7 @@ async def test_grafana_and_uptime_kuma(intake):
         "🔔 [uptime-kuma] ❗ Wiki",
         "✅ [uptime-kuma] Resolved: Wiki",
     ]
+    assert local.notices[0].endswith("\nB=97.2")
 
 
 async def test_the_token_as_a_windows_editor_saves_it(intake):

@@ -103,11 +103,36 @@ async def test_a_mute_by_words_holds_only_what_has_them(local):
         ("fr", "heures calmes de 22h à 7h30", "22:00-07:30"),
         ("es", "no me molestes entre las 23:00 y las 8:00", "23:00-08:00"),
         ("en", "#quiet 25:00-07:00", "cannot read"),
+        ("en", "#mute backup 2h", "“backup” are muted until 2027-01-08 12:00"),
+        ("en", "#mute 30 min", "All alerts are muted until 2027-01-08 10:30"),
+        ("en", "stop alerting me about the disk until monday", "“disk” are muted until 2027-01-11"),
+        ("en", "no me mandes alertas hasta mañana a las 9", "All alerts are muted until 2027-01-09 09:00"),
+        ("en", "silencia las alertas durante 30 minutos", "muted until 2027-01-08 10:30"),
+        ("en", "plus d'alertes pendant une heure", "muted until 2027-01-08 11:00"),
+        ("en", "mute everything for the weekend", "“the weekend” as a length"),
+        ("en", "mute this for 3 hours", "Which alert?"),
+        ("en", "any alerts today?", "No alerts"),
+        ("en", "what's muted?", "No alerts"),
+        ("en", "désactive les heures calmes", "Quiet hours are off"),
+        ("en", "turn off quiet hours", "Quiet hours are off"),
     ],
 )  # fmt: skip
 async def test_by_sentence(local_with, lang, text, shown):
     local = await local_with(owner={"lang": lang})
     assert shown in (await local.dm(text)).text
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("mute this for 3 hours", "“raid degraded” are muted until 2027-01-08 13:00"),
+        ("vu", "acknowledged"),
+        ("c'est bon, je m'en occupe", "acknowledged"),
+    ],
+)
+async def test_words_in_reply_to_an_alert(local, text, shown):
+    await alert(local, "RAID degraded", priority="urgent")
+    assert shown in (await local.dm(text, reply_to=local.messages[-1].event.id)).text
 
 
 async def test_quiet_hours_come_back_each_night_and_outlast_a_mute(local):

@@ -36,6 +36,12 @@ _SECRETS = [
         # After a bare colon, "token: expired" is prose. A secret has more than letters.
         r"(?:password|passwd|passphrase|secret|token|api[_-]?key): "
         r"((?=\S{0,60}[\d_!@#$%+=])\S{6,})",
+        r"(?:mot de passe|contrase[nñ]a)\s?[:=]\s?((?=\S{0,60}[\d_!@#$%+=])\S{6,})",
+        r"(?-i:[A-Z]_(?:PASS|PW)|MYSQL_PWD)=(\"[^\"\n]+\"|'[^'\n]+'|\S+)",
+        # On a command line.
+        r"\s--(?:password|passphrase|token|secret|api-key) ((?=\S{0,60}[\d_!@#$%+=])[^\s-]\S*)",
+        r"\b(?:mysql|mariadb)[^\n]{0,200}? (?-i:-p)(\S+)",
+        r"\bcurl [^\n]{0,200}?(?<= )(?:-u|--user) ?[^\s:]{1,100}:(\S+)",
         r"authorization[\"']?: ?[\"']?(?:(?:bearer|basic|token) )?([\w.~+/=-]{8,})",
         r"\bbearer ([\w.~+/=-]{16,})",
         r"://[^\s/:@]{0,200}:([^\s/]{1,200})@",

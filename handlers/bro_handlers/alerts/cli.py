@@ -3,7 +3,6 @@
 import os
 import sys
 from contextlib import ExitStack
-from enum import StrEnum
 from pathlib import Path
 from typing import IO, Annotated
 
@@ -14,32 +13,31 @@ from bro.errors import InputError
 from bro.terminal import AsJson, call, read_ends, report
 from bro.text import decode
 from bro_handlers.alerts import attaching
-from bro_handlers.alerts.model import Report
+from bro_handlers.alerts.model import PRIORITIES, Priority, Report
 
-
-class Level(StrEnum):
-    MIN = "min"
-    LOW = "low"
-    DEFAULT = "default"
-    HIGH = "high"
-    URGENT = "urgent"
-
-
+# What monitoring tools and ntfy call the same levels.
+_PRIORITIES: dict[str, Priority] = {
+    **dict.fromkeys(["min", "1", "debug"], "min"),
+    **dict.fromkeys(["low", "2", "info"], "low"),
+    **dict.fromkeys(["default", "3", "normal", "warning"], "default"),
+    **dict.fromkeys(["high", "4", "error"], "high"),
+    **dict.fromkeys(["urgent", "5", "max", "critical", "emergency"], "urgent"),
+}
 _STATES = {
     "sent": "Sent.",
     "queued": "No relay has accepted it yet. It is stored, and BRO will keep trying.",
     "held": "Held until {until}, by a mute, quiet hours or a storm. It will come in a summary.",
     "counted": "Counted, and not sent again: this key has come {count} times.",
     "ignored": "No alert with this key is open, so nothing was sent.",
-    "unconfirmed": "The home has not answered. It is stored, and will reach the phone, marked "
-    "late, when the home is back.",
+    "unconfirmed": "The home has not answered. It is stored, and will reach the phone when the "
+    "home is back, marked late if that takes over two minutes.",
 }
 
 Words = Annotated[
     list[str] | None, typer.Argument(metavar="[TEXT] [-]", help="The text; - adds standard input.")
 ]
 Urgency = Annotated[
-    Level, typer.Option(case_sensitive=False, help="urgent passes quiet hours, and repeats.")
+    str, typer.Option(metavar="|".join(PRIORITIES), help="urgent passes quiet hours, and repeats.")
 ]
 Key = Annotated[str, typer.Option(metavar="K", help="Repeats of a key are counted, not sent.")]
 Resolve = Annotated[bool, typer.Option("--resolve", help="The alert with this --key is over.")]
@@ -49,13 +47,16 @@ File = Annotated[Path | None, typer.Option(metavar="F", help="A file to send wit
 def send(
     text: Words = None,
     title: Annotated[str, typer.Option(metavar="T", help="Its first line.")] = "",
-    priority: Urgency = Level.DEFAULT,
+    priority: Urgency = "default",
     key: Key = "",
     resolve: Resolve = False,
     file: File = None,
     as_json: AsJson = False,
 ) -> None:
     """Send the owner an alert. Exits 1 if it is only stored so far, or its file is not sent."""
+    level = _PRIORITIES.get(priority.strip().lower())
+    if level is None:
+        raise InputError(f"--priority takes {', '.join(PRIORITIES)}")
     typed = [_typed(word) for word in text or []]
     parts = [" ".join(word for word in typed if word != "-")]
     with ExitStack() as opened:
@@ -71,7 +72,7 @@ def send(
             "send",
             text="\n".join(filter(None, parts)),
             title=_typed(title),
-            priority=priority.value,
+            priority=level,
             key=_typed(key),
             resolve=resolve,
         )

@@ -1,6 +1,8 @@
 """Alerts in the chat: listing, acknowledging, muting, and quiet hours."""
 
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 from bro.api import Answer, Context, Effect, Part, Refusal, Reply, Sentence, dates, mood
@@ -15,6 +17,8 @@ part = Part()
 _LISTED = 15
 _SEARCHED = 2000
 _LAST_NUMBER = 2**62
+_UNITS = r"m|mn|mins?|minut[eo]s?|h\d*|hours?|heures?|horas?|d|j|days?|jours?|d[ií]as?"
+_LAST_SPAN = re.compile(rf"(?:^|\s)(\d+ ?(?:{_UNITS}))$", re.IGNORECASE)
 _MUTE_FORMS = (
     "<until> {until}",
     "<during> {during}",
@@ -38,6 +42,8 @@ def list_alerts(ctx: Context, number: int | None = None, what: str = "") -> Answ
 
 @part.command("mute", *_MUTE_FORMS, effect=Effect.WRITES)
 def mute(ctx: Context, what: str = "", until: str = "", during: str = "") -> Answer:
+    if not (until or during):
+        what, during = _split_span(what)
     subject = _subject(ctx, what)
     added = silence.add_mute(ctx, subject, _end(ctx, until, during))
     holding.reconsider(ctx)
@@ -64,12 +70,20 @@ def unmute(ctx: Context, what: str = "") -> Answer:
     return "\n".join([ctx.t("unmuted", what=names), *_silence_lines(ctx)])
 
 
-@part.command("quiet", "[{hours}]", effect=Effect.WRITES)
+def _hours_in(ctx: Context, sentence: Sentence) -> dict[str, object]:
+    """ "Turn off the quiet hours" names none."""
+    hours = (sentence.given or {}).get("hours") or sentence.slot("hours")
+    if not hours and not _listed(ctx, "ending").isdisjoint(words(sentence)):
+        hours = "off"
+    return {"hours": hours} if hours else {}
+
+
+@part.command("quiet", "[{hours}]", effect=Effect.WRITES, from_sentence=_hours_in)
 def quiet(ctx: Context, hours: str = "") -> Answer:
     if not hours:
         current = silence.quiet_hours(ctx)
         return ctx.t("quiet_is", hours=str(current)) if current else ctx.t("quiet_none")
-    is_off = fold(hours) in map(fold, ctx.feature.catalog.everywhere("words", "off"))
+    is_off = fold(hours) in _listed(ctx, "off")
     chosen = None if is_off else silence.parse_hours(hours)
     if chosen is None and not is_off:
         raise Refusal("bad_hours", text=excerpt(hours, 40))
@@ -147,6 +161,10 @@ def _subject(ctx: Context, what: str) -> str:
     """Typed words, or those of the alert that is numbered or replied to."""
     subject = silence.subject_of(ctx, what)
     number = None if what else ctx.replied_to(wording.TOPIC)
+    if subject in _listed(ctx, "pointers"):
+        number = ctx.replied_to(wording.TOPIC) or ctx.frame.thing(wording.TOPIC)
+        if number is None:
+            raise Refusal("which_alert")
     if subject.isdecimal() and len(subject) < 10:
         number = int(subject)
     if number is None:
@@ -157,12 +175,32 @@ def _subject(ctx: Context, what: str) -> str:
     return " ".join(lasting[:6] or words(kept.headline)) or kept.source
 
 
+def _listed(ctx: Context, name: str) -> set[str]:
+    return set(map(fold, ctx.feature.catalog.everywhere("words", name)))
+
+
+def _split_span(what: str) -> tuple[str, str]:
+    """ "backup 2h" is "backup", for "2h"."""
+    found = _LAST_SPAN.search(what)
+    return (what[: found.start()], found[1]) if found else (what, "")
+
+
 def _end(ctx: Context, until: str, during: str) -> float:
     if during:
-        until = ctx.t("delay", span=during)
-    if not until:
-        return ctx.now() + HOUR
-    return dates.parse_time(until, ctx.said_at(), ctx.lang, whole_day=True).timestamp()
+        return _end_of_span(ctx, during)
+    return _parsed(ctx, until) if until else ctx.now() + HOUR
+
+
+def _end_of_span(ctx: Context, span: str) -> float:
+    """It may be in another language than the owner's."""
+    for opening in ctx.feature.catalog.everywhere("words", "within"):
+        with suppress(dates.UnclearTime):
+            return _parsed(ctx, f"{opening} {span}")
+    raise Refusal("bad_span", text=excerpt(span, 40))
+
+
+def _parsed(ctx: Context, time: str) -> float:
+    return dates.parse_time(time, ctx.said_at(), ctx.lang, whole_day=True).timestamp()
 
 
 def _state(ctx: Context, kept: Kept) -> str:

@@ -83,6 +83,8 @@ class _TextReader(HTMLParser):
     def handle_starttag(self, tag: str, attrs: object) -> None:
         if tag in _BLOCKS:
             self.pieces.append("\n")
+        elif tag in ("td", "th") and self.pieces[-1:] != ["\n"]:
+            self.pieces.append(" ")
 
     def handle_data(self, data: str) -> None:
         if self.cdata_elem not in ("script", "style"):

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from bro.errors import BroError
+from bro.errors import BroError, InputError
 from bro.terminal import AsJson, call, new_app, report
 from bro_handlers.heartbeats import durations, wrapping
 from bro_handlers.heartbeats.views import HeartbeatView
@@ -55,13 +55,13 @@ def execute(
     grace: Grace = None,
 ) -> None:
     """Run a command, pass on its output and exit code, and alert if it fails or stops running."""
-    for duration in filter(None, [every, grace]):
-        durations.parse(duration)
     code, output = wrapping.run(command)
+    name = name or _name_of(command)
     try:
+        every, grace = _usable(name, "--every", every), _usable(name, "--grace", grace)
         call(
             "heartbeat.ping",
-            name=name or _name_of(command),
+            name=name,
             every=every,
             grace=grace,
             fail=code != 0,
@@ -72,6 +72,18 @@ def execute(
     except BroError as error:  # the job's own outcome is what its caller must see
         print(f"bro: the outcome was not recorded: {error}", file=sys.stderr)
     raise typer.Exit(code)
+
+
+def _usable(name: str, flag: str, duration: str | None) -> str | None:
+    """A slip in a crontab must neither stop the job nor go unheard."""
+    try:
+        if duration:
+            durations.parse(duration)
+    except InputError as error:
+        print(f"bro: {flag}: {error}", file=sys.stderr)
+        call("alerts.hand_in", source="exec", title=name, text=f"{flag}: {error}", priority="high")
+        return None
+    return duration
 
 
 def _name_of(command: list[str]) -> str:

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from types import NoneType
 
-from bro.api import Answer, Context, Effect, Feature, InputError, Refusal, Use, readable
+from bro.api import Answer, Context, Effect, Feature, InputError, Refusal, Sentence, Use, readable
 from bro.clock import DAY, HOUR
-from bro.text import excerpt, fold
+from bro.text import excerpt, fold, words
 from bro_handlers.heartbeats import durations, store, watching
 from bro_handlers.heartbeats.store import Heartbeat
 from bro_handlers.heartbeats.views import HeartbeatView
@@ -94,20 +94,30 @@ def remove(ctx: Context, name: str) -> HeartbeatView:
     return _view(ctx, heartbeat)
 
 
-@feature.command("heartbeats")
-def show(ctx: Context) -> Answer:
-    known = sorted(store.select(ctx.db), key=lambda each: _SIGNS[each.state] != "✗")
-    lines = [_line(ctx, each) for each in known[:_LISTED]]
-    if len(known) > _LISTED:
-        lines.append(ctx.t("and_more", count=len(known) - _LISTED))
-    return ctx.t("heartbeats", listing="\n".join(lines)) if lines else ctx.t("no_heartbeats")
-
-
+# Declared first, since the next one takes any words.
 @feature.command("heartbeat_remove", "<remove> {name}", tag="heartbeats", effect=Effect.WRITES)
 def remove_from_chat(ctx: Context, name: str) -> Answer:
     heartbeat = _named(ctx, name)
     watching.remove(ctx, heartbeat)
     return ctx.t("removed", name=heartbeat.label)
+
+
+def _known_name(ctx: Context, sentence: Sentence) -> dict[str, object] | None:
+    """ "Did the backup run?" is about a heartbeat only if one has that name."""
+    name = str((sentence.given or {}).get("name", ""))
+    if not name:
+        return {}
+    return {"name": name} if _holding(ctx, name) else None
+
+
+@feature.command("heartbeats", "[{name}]", from_sentence=_known_name)
+def show(ctx: Context, name: str = "") -> Answer:
+    listed = _holding(ctx, name) or store.select(ctx.db)
+    known = sorted(listed, key=lambda each: _SIGNS[each.state] != "✗")
+    lines = [_line(ctx, each) for each in known[:_LISTED]]
+    if len(known) > _LISTED:
+        lines.append(ctx.t("and_more", count=len(known) - _LISTED))
+    return ctx.t("heartbeats", listing="\n".join(lines)) if lines else ctx.t("no_heartbeats")
 
 
 @feature.status
@@ -143,6 +153,11 @@ def _named(ctx: Context, text: str) -> Heartbeat:
         names = ", ".join(each.label for each in (found or known)[:_LISTED]) or "—"
         raise Refusal("which" if found else "unknown", name=excerpt(text), names=names)
     return found[0]
+
+
+def _holding(ctx: Context, name: str) -> list[Heartbeat]:
+    wanted = set(words(name))
+    return [each for each in store.select(ctx.db) if wanted <= set(words(each.label))]
 
 
 def _view(ctx: Context, heartbeat: Heartbeat, *, is_new: bool = False) -> HeartbeatView:

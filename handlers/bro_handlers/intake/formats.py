@@ -150,7 +150,10 @@ def _prometheus(source: str, alert: Mapping[str, Json]) -> Alert:
     title = " · ".join(filter(None, [labels.pop("alertname", ""), labels.pop("instance", "")]))
     lines = [notes.pop(name, "") for name in ("summary", "description", "message")]
     lines += [f"{name}: {value}" for name, value in notes.items() if not name.startswith("__")]
-    lines.append(", ".join(f"{name}={value}" for name, value in labels.items()))
+    values = alert.get("values")  # Grafana's
+    measured = _texts(values) if isinstance(values, dict) else {}
+    for pairs in (measured, labels):
+        lines.append(", ".join(f"{name}={value}" for name, value in pairs.items()))
     lines.append(facts.get("panelURL") or facts.get("generatorURL", ""))
     text = "\n".join(filter(None, lines))
     return Alert(source, title, text, _SEVERITIES.get(severity, "default"), key)
