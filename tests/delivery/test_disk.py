@@ -9,6 +9,7 @@ import subprocess
 import tarfile
 import time
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -20,7 +21,7 @@ from bro.runtime import jobs
 from bro.store import commits, snapshots
 from bro.store.snapshots import snapshots_in
 from bro.testing import FakeClock, Phone, run_local
-from tests.support.home import BRO
+from tests.support.home import BRO, Home
 from tests.support.relays import eventually
 
 
@@ -68,6 +69,21 @@ async def test_a_lost_database_is_refused_and_its_snapshot_brings_it_back(
     bro = await host()
     assert "kept" in (await phone.ask("#mem", at=int(bro.owner.profile.clock()) + 1)).text
     assert len(await bro.call("memory.list")) == 1
+
+
+async def test_a_damaged_snapshot_is_passed_over(tmp_path):
+    async with run_local(tmp_path / "home", clock=FakeClock(time.time() - DAY)) as local:
+        for text in ("older", "newer"):
+            await local.say(f"#rec {text}")
+            newest = Path(await local.call("snapshot"))
+            local.clock.now += DAY
+    os.truncate(newest, newest.stat().st_size // 2)
+    database(local.home).write_bytes(b"")
+    with pytest.raises(InputError, match=f"{newest.name} is damaged"):
+        backup.restore_snapshot(local.home.paths, "main", newest)
+    restored = await Home(local.home.folder).bro("restore", "--latest")
+    assert restored.code == 0 and newest.name in restored.err and "delete it" in restored.out
+    assert b"older" in database(local.home).read_bytes()
 
 
 async def test_a_damaged_page_is_told_to_the_phone_once(home, phone, scripted, host):

@@ -98,8 +98,10 @@ def restore_snapshot(
 ) -> Restored:
     """Only the database changes. One that is sound is set aside only with `replace`."""
     folder = paths.owner_folder(name)
+    if not is_sound(snapshot):
+        raise InputError(f"{snapshot} is damaged; `bro restore --latest` takes the last sound one")
     with _staging(paths) as staged:
-        if not replace and _is_sound(folder / DATABASE_FILE):
+        if not replace and is_sound(folder / DATABASE_FILE):
             raise InputError("the database is intact; --replace sets it aside all the same")
         copy = staged.owner_folder(name) / DATABASE_FILE
         Identity.load(folder).save(copy.parent)
@@ -125,7 +127,7 @@ def _staging(paths: Paths) -> Iterator[Paths]:
             yield Paths.under(Path(scratch))
 
 
-def _is_sound(database: Path) -> bool:
+def is_sound(database: Path) -> bool:
     try:
         refuse_if_lost(database)
         check_integrity(database)

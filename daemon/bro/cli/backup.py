@@ -118,13 +118,16 @@ def _readable(paths: Paths, file: str | None) -> Iterator[Path]:
 
 
 def _latest_snapshot(paths: Paths) -> Path:
+    from bro.admin.backup import is_sound
     from bro.store.snapshots import snapshots_in
 
     folder = paths.owner_folder(choose_owner(paths, owner_name()))
     for snapshot in snapshots_in(folder, time.time()):
-        return snapshot
+        if is_sound(snapshot):
+            return snapshot
+        typer.echo(f"{snapshot} is damaged, and is passed over.", err=True)
     raise InputError(
-        f"{folder} has no snapshot; restore a backup with `bro restore --replace FILE`"
+        f"{folder} has no snapshot that is sound; run `bro restore --replace` on a backup"
     )
 
 
@@ -134,6 +137,8 @@ def _owner_of_snapshot(paths: Paths, file: Path) -> str | None:
     for name in paths.owner_names():
         if file.resolve() in map(Path.resolve, snapshots_in(paths.owner_folder(name), time.time())):
             return name
+    if file.suffix == ".db" and file.is_file() and not tarfile.is_tarfile(file):
+        raise InputError(f"{file} seems a snapshot: put it back in its owner's snapshots folder")
     return None
 
 
@@ -141,6 +146,8 @@ def _describe_restore(result: Json) -> str:
     date = datetime.fromtimestamp(result["created_at"]).astimezone()
     lines = [f"Restored {', '.join(result['owners'])} as of {date:%Y-%m-%d %H:%M}."]
     lines += [f"The state that was here is now in {folder}." for folder in result["set_aside"]]
+    if result["set_aside"]:
+        lines.append("No erasure reaches that copy: delete it once all is well.")
     if result["peers"]:
         peers = ", ".join(result["peers"])
         lines.append(f"Its peers were {peers}. `bro peer list` and `bro peer rekey` review them.")
