@@ -187,6 +187,15 @@ async def test_a_burst_of_signals_at_home_is_a_few_messages_behind_replies_and_r
     assert "190" in local.notices[10] and "tea" in local.notices[11]
 
 
+async def test_a_stream_of_signals_is_gathered_also_when_the_relays_keep_up(local):
+    local.owner.outbox.is_congested = lambda priority: False
+    for number in range(60):
+        await send(local, "INFO", "prod@desktop", f"n{number}", sender="test@desktop")
+        await local.advance(0.5)
+    await local.advance(MINUTE)
+    assert len(local.notices) == 13 and "n59" in local.notices[-1]
+
+
 async def test_a_stepped_down_home_is_quiet_and_both_sides_catch_up_at_the_takeover(local, laptop):
     await local.say("#remind in 1 minute tea")
     local.db.set_fact("stepped_down", True)

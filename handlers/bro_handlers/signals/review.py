@@ -4,6 +4,7 @@ import json
 from collections.abc import Collection
 
 from bro.api import Context, Part, Reply
+from bro.clock import MINUTE
 from bro_handlers.signals import wording
 from bro_handlers.signals.exchange import claims, directory, reading
 from bro_handlers.signals.rules import waits
@@ -13,6 +14,8 @@ from bro_handlers.signals.store import records
 part = Part()
 
 _TOLD_ONE_BY_ONE = 3
+_TOLD_PER_MINUTE = 10
+_TOLD_AT = "signals.told_at"
 _GATHERING = 10.0
 
 
@@ -63,10 +66,16 @@ def _tell_or_gather(ctx: Context) -> None:
     due = ctx.scheduled(tell_of_burst)
     if due is not None and due <= ctx.now() + _GATHERING:  # or else the clock has gone back
         return
-    if ctx.db.value("SELECT 1 FROM signals WHERE told = 0") and ctx.is_congested():
+    has_news = ctx.db.value("SELECT 1 FROM signals WHERE told = 0")
+    if has_news and (len(_lately_told(ctx)) >= _TOLD_PER_MINUTE or ctx.is_congested()):
         ctx.schedule(tell_of_burst, ctx.now() + _GATHERING)
     else:
         _tell_of_signals(ctx)
+
+
+def _lately_told(ctx: Context) -> list[float]:
+    now = ctx.now()
+    return [at for at in ctx.db.fact(_TOLD_AT, []) if now - MINUTE < at <= now]
 
 
 def _tell_of_signals(ctx: Context) -> None:
@@ -74,6 +83,8 @@ def _tell_of_signals(ctx: Context) -> None:
     arrived = [each for each in records.signals(ctx.db, "told = 0") if each.target == home]
     arrived = [each for each in arrived if reading.state(ctx, each) == "pending"]
     ctx.db.run("UPDATE signals SET told = 1 WHERE told = 0")
+    if arrived:
+        ctx.db.set_fact(_TOLD_AT, [*_lately_told(ctx), ctx.now()])
     if len(arrived) > _TOLD_ONE_BY_ONE:
         latest_first = wording.signal_list(ctx, arrived[::-1])
         ctx.notify(ctx.t("signals_arrived", count=len(arrived), listing=latest_first))
