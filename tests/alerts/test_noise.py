@@ -5,7 +5,9 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+from bro.api import Sentence
 from bro.clock import DAY, HOUR, MINUTE
+from bro_handlers.alerts import commands, hearing
 from bro_handlers.alerts.silence import parse_hours
 from tests.alerts.support import alert, send
 from tests.signals.support import exchange, take_events
@@ -109,7 +111,8 @@ async def test_a_mute_by_words_holds_only_what_has_them(local):
         ("en", "no me mandes alertas hasta mañana a las 9", "All alerts are muted until 2027-01-09 09:00"),
         ("en", "silencia las alertas durante 30 minutos", "muted until 2027-01-08 10:30"),
         ("en", "plus d'alertes pendant une heure", "muted until 2027-01-08 11:00"),
-        ("en", "mute everything for the weekend", "“the weekend” as a length"),
+        ("en", "mute everything for the weekend", "muted until 2027-01-11 00:00"),
+        ("en", "#mute for ages", "“ages” as a length"),
         ("en", "mute this for 3 hours", "Which alert?"),
         ("en", "any alerts today?", "No alerts"),
         ("en", "what's muted?", "No alerts"),
@@ -133,6 +136,39 @@ async def test_by_sentence(local_with, lang, text, shown):
 async def test_words_in_reply_to_an_alert(local, text, shown):
     await alert(local, "RAID degraded", priority="urgent")
     assert shown in (await local.dm(text, reply_to=local.messages[-1].event.id)).text
+
+
+@pytest.mark.parametrize(
+    ("text", "end"),
+    [
+        ("shut up until tomorrow 7am please", "01-09 07:00"),
+        ("no pings for the next 2 hours", "01-08 12:00"),
+        ("no pings for the next hour", "01-08 11:00"),
+        ("keep quiet tonight", "01-09 06:00"),
+        ("lâche-moi jusqu'à lundi", "01-11 00:00"),
+        ("stop les notifs 2h", "01-08 12:00"),
+        ("nada de avisos durante media hora", "01-08 10:30"),
+        ("hush", "01-08 11:00"),
+    ],
+)
+async def test_a_mute_finds_its_time_in_any_wording(local, text, end):
+    ctx = local.context("alerts")
+    arguments = hearing.mute_in(ctx, Sentence(text, "mute", {"thing": ["the nas"]}))
+    assert f"“nas” are muted until 2027-{end}" in commands.mute(ctx, **arguments)
+
+
+async def test_quiet_hours_are_found_in_any_wording(local):
+    texts = ["leave me alone from 11pm to 6:30 at night", "drop the night mode", "night mode"]
+    found = [hearing.hours_in(local.context("alerts"), Sentence(text)) for text in texts]
+    assert found == [{"hours": "23:00-06:30"}, {"hours": "off"}, {}]
+
+
+async def test_after_a_restore_a_key_that_seems_open_is_news(local):
+    await alert(local, "RAID degraded", key="raid")
+    local.owner.recovery.after_restore(local.clock())
+    for _ in range(2):
+        await alert(local, "RAID degraded", key="raid")
+    assert len(local.notices) == 2
 
 
 async def test_quiet_hours_come_back_each_night_and_outlast_a_mute(local):

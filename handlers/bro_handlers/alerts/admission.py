@@ -41,6 +41,8 @@ def _early_ending(ctx: Context, machine: str, alert: Alert) -> float | None:
 def _repeats(ctx: Context, alert: Alert, latest: Kept) -> bool:
     if latest.resolved_at is not None:
         return _was_overtaken(ctx, latest.machine, alert, latest.resolved_at)
+    if latest.number <= ctx.db.fact(store.LAST_RESTORED, 0):  # it may have been resolved since
+        return False
     return bool(latest.paging) or alert.at - latest.last_at < store.KEY_LIFETIME
 
 

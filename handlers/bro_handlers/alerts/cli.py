@@ -29,8 +29,9 @@ _STATES = {
     "held": "Held until {until}, by a mute, quiet hours or a storm. It will come in a summary.",
     "counted": "Counted, and not sent again: this key has come {count} times.",
     "ignored": "No alert with this key is open, so nothing was sent.",
-    "unconfirmed": "The home has not answered. It is stored, and will reach the phone when the "
-    "home is back, marked late if that takes over two minutes.",
+    "unconfirmed": "The home has not answered. It is stored. If the home is only down, it will "
+    "reach the phone once the home is back, marked late after two minutes. After a `bro peer "
+    "rekey`, this machine needs a new invitation.",
 }
 
 Words = Annotated[

@@ -1,14 +1,11 @@
 """Alerts in the chat: listing, acknowledging, muting, and quiet hours."""
 
-import re
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 
-from bro.api import Answer, Context, Effect, Part, Refusal, Reply, Sentence, dates, mood
-from bro.clock import HOUR
+from bro.api import Answer, Context, Effect, Part, Refusal, Reply, Sentence, mood
 from bro.text import Folded, excerpt, fold, words
-from bro_handlers.alerts import holding, paging, silence, store, wording
+from bro_handlers.alerts import hearing, holding, paging, silence, store, wording
 from bro_handlers.alerts.silence import Mute
 from bro_handlers.alerts.store import Kept
 
@@ -17,8 +14,6 @@ part = Part()
 _LISTED = 15
 _SEARCHED = 2000
 _LAST_NUMBER = 2**62
-_UNITS = r"m|mn|mins?|minut[eo]s?|h\d*|hours?|heures?|horas?|d|j|days?|jours?|d[ií]as?"
-_LAST_SPAN = re.compile(rf"(?:^|\s)(\d+ ?(?:{_UNITS}))$", re.IGNORECASE)
 _MUTE_FORMS = (
     "<until> {until}",
     "<during> {during}",
@@ -40,12 +35,12 @@ def list_alerts(ctx: Context, number: int | None = None, what: str = "") -> Answ
     return Reply(text, about=(wording.TOPIC, listed[0].number) if len(listed) == 1 else None)
 
 
-@part.command("mute", *_MUTE_FORMS, effect=Effect.WRITES)
+@part.command("mute", *_MUTE_FORMS, effect=Effect.WRITES, from_sentence=hearing.mute_in)
 def mute(ctx: Context, what: str = "", until: str = "", during: str = "") -> Answer:
     if not (until or during):
-        what, during = _split_span(what)
+        what, during = hearing.split_span(what)
     subject = _subject(ctx, what)
-    added = silence.add_mute(ctx, subject, _end(ctx, until, during))
+    added = silence.add_mute(ctx, subject, hearing.end_of_mute(ctx, until, during))
     holding.reconsider(ctx)
     if not subject:
         key = "muted_all"
@@ -56,7 +51,7 @@ def mute(ctx: Context, what: str = "", until: str = "", during: str = "") -> Ans
     return ctx.t(key, what=subject, time=ctx.spell(added.until))
 
 
-@part.command("unmute", "[{what}]", effect=Effect.WRITES)
+@part.command("unmute", "[{what}]", effect=Effect.WRITES, from_sentence=hearing.subject_in)
 def unmute(ctx: Context, what: str = "") -> Answer:
     subject, active = _subject(ctx, what), silence.mutes(ctx)
     lifted = [each for each in active if silence.covers(subject, [each.words])]
@@ -70,20 +65,12 @@ def unmute(ctx: Context, what: str = "") -> Answer:
     return "\n".join([ctx.t("unmuted", what=names), *_silence_lines(ctx)])
 
 
-def _hours_in(ctx: Context, sentence: Sentence) -> dict[str, object]:
-    """ "Turn off the quiet hours" names none."""
-    hours = (sentence.given or {}).get("hours") or sentence.slot("hours")
-    if not hours and not _listed(ctx, "ending").isdisjoint(words(sentence)):
-        hours = "off"
-    return {"hours": hours} if hours else {}
-
-
-@part.command("quiet", "[{hours}]", effect=Effect.WRITES, from_sentence=_hours_in)
+@part.command("quiet", "[{hours}]", effect=Effect.WRITES, from_sentence=hearing.hours_in)
 def quiet(ctx: Context, hours: str = "") -> Answer:
     if not hours:
         current = silence.quiet_hours(ctx)
         return ctx.t("quiet_is", hours=str(current)) if current else ctx.t("quiet_none")
-    is_off = fold(hours) in _listed(ctx, "off")
+    is_off = fold(hours) in hearing.listed(ctx, "off")
     chosen = None if is_off else silence.parse_hours(hours)
     if chosen is None and not is_off:
         raise Refusal("bad_hours", text=excerpt(hours, 40))
@@ -161,7 +148,7 @@ def _subject(ctx: Context, what: str) -> str:
     """Typed words, or those of the alert that is numbered or replied to."""
     subject = silence.subject_of(ctx, what)
     number = None if what else ctx.replied_to(wording.TOPIC)
-    if subject in _listed(ctx, "pointers"):
+    if subject in hearing.listed(ctx, "pointers"):
         number = ctx.replied_to(wording.TOPIC) or ctx.frame.thing(wording.TOPIC)
         if number is None:
             raise Refusal("which_alert")
@@ -173,34 +160,6 @@ def _subject(ctx: Context, what: str) -> str:
     # Its figures change from one alert to the next.
     lasting = [word for word in words(kept.title or kept.key or kept.headline) if word.isalpha()]
     return " ".join(lasting[:6] or words(kept.headline)) or kept.source
-
-
-def _listed(ctx: Context, name: str) -> set[str]:
-    return set(map(fold, ctx.feature.catalog.everywhere("words", name)))
-
-
-def _split_span(what: str) -> tuple[str, str]:
-    """ "backup 2h" is "backup", for "2h"."""
-    found = _LAST_SPAN.search(what)
-    return (what[: found.start()], found[1]) if found else (what, "")
-
-
-def _end(ctx: Context, until: str, during: str) -> float:
-    if during:
-        return _end_of_span(ctx, during)
-    return _parsed(ctx, until) if until else ctx.now() + HOUR
-
-
-def _end_of_span(ctx: Context, span: str) -> float:
-    """It may be in another language than the owner's."""
-    for opening in ctx.feature.catalog.everywhere("words", "within"):
-        with suppress(dates.UnclearTime):
-            return _parsed(ctx, f"{opening} {span}")
-    raise Refusal("bad_span", text=excerpt(span, 40))
-
-
-def _parsed(ctx: Context, time: str) -> float:
-    return dates.parse_time(time, ctx.said_at(), ctx.lang, whole_day=True).timestamp()
 
 
 def _state(ctx: Context, kept: Kept) -> str:

@@ -35,3 +35,4 @@ def let_the_past_be(ctx: Context, backed_up_at: float) -> None:
     """What the backup was about to say has probably been said since. `#alerts` still lists it."""
     ctx.db.run("UPDATE alerts SET due = NULL, paging = 0, told = 1 WHERE due OR paging")
     ctx.db.run("DELETE FROM alerts_outgoing")
+    ctx.db.set_fact(store.LAST_RESTORED, ctx.db.value("SELECT max(number) FROM alerts"))

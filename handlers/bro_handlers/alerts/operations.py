@@ -101,9 +101,10 @@ async def _send_through_home(ctx: Context, alert: Alert) -> Outcome:
     ticket = ctx.request.id
     id = ctx.once(lambda: uplink.forward_awaited(ctx, ticket, alert))
     await ctx.bus.refresh()
-    if ctx.bus.is_refused:
+    await ctx.until(lambda: ctx.bus.is_refused or uplink.verdict_on(ctx, ticket), _HOME_WAIT)
+    verdict = uplink.verdict_on(ctx, ticket)
+    if verdict is None and ctx.bus.is_refused:
         raise BroError(f"the home refuses this machine's name, {ctx.bus.machine}; see bro status")
-    verdict = await ctx.until(lambda: uplink.verdict_on(ctx, ticket), _HOME_WAIT)
     return verdict or Outcome("unconfirmed", id)
 
 

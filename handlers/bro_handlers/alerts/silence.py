@@ -44,9 +44,9 @@ class QuietHours:
         return datetime.combine(day, self.end.replace(fold=moment.fold), moment.tzinfo)
 
 
-def parse_hours(text: str) -> QuietHours | None:
-    """Such as "22:00-07:00", "de 22h à 7h30" or "from 10pm to 7am"."""
-    found = _SPAN.fullmatch(fold(text))
+def parse_hours(text: str, *, anywhere: bool = False) -> QuietHours | None:
+    """Such as "22:00-07:00", "de 22h à 7h30" or "from 10pm to 7am": all the text, or `anywhere`."""
+    found = (_SPAN.search if anywhere else _SPAN.fullmatch)(fold(text))
     if found is None:
         return None
     start, end = _time(*found.groups()[:3]), _time(*found.groups()[3:])

@@ -56,6 +56,8 @@ MIGRATIONS = [
 
 # A key that nothing repeats for this long is over, so its next alert is news again.
 KEY_LIFETIME = 7 * DAY
+# A fact: the number of the last alert that came from a backup.
+LAST_RESTORED = "alerts.last_restored"
 _KEPT = 30 * DAY
 _KEPT_OPEN = 400 * DAY
 _MOST_KEPT = 20_000

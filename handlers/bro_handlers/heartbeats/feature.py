@@ -94,8 +94,23 @@ def remove(ctx: Context, name: str) -> HeartbeatView:
     return _view(ctx, heartbeat)
 
 
+def _one_named(ctx: Context, sentence: Sentence) -> dict[str, object] | None:
+    if sentence.given:
+        return dict(sentence.given)
+    said = set(words(sentence))
+    named = [each for each in store.select(ctx.db) if set(words(each.name)) <= said]
+    named = [each for each in named if set(words(each.label)) <= said] or named
+    return {"name": named[0].label} if len(named) == 1 else None
+
+
 # Declared first, since the next one takes any words.
-@feature.command("heartbeat_remove", "<remove> {name}", tag="heartbeats", effect=Effect.WRITES)
+@feature.command(
+    "heartbeat_remove",
+    "<remove> {name}",
+    tag="heartbeats",
+    effect=Effect.WRITES,
+    from_sentence=_one_named,
+)
 def remove_from_chat(ctx: Context, name: str) -> Answer:
     heartbeat = _named(ctx, name)
     watching.remove(ctx, heartbeat)
@@ -103,11 +118,10 @@ def remove_from_chat(ctx: Context, name: str) -> Answer:
 
 
 def _known_name(ctx: Context, sentence: Sentence) -> dict[str, object] | None:
-    """ "Did the backup run?" is about a heartbeat only if one has that name."""
-    name = str((sentence.given or {}).get("name", ""))
-    if not name:
-        return {}
-    return {"name": name} if _holding(ctx, name) else None
+    """A template such as "did X run?" is about a heartbeat only if one has that name."""
+    if name := str(sentence.given.get("name", "")):
+        return {"name": name} if _holding(ctx, name) else None
+    return _one_named(ctx, sentence) or {}
 
 
 @feature.command("heartbeats", "[{name}]", from_sentence=_known_name)
