@@ -32,7 +32,7 @@ def could_pass(offer: Offer, sentence: Sentence) -> bool:
     """False if this command would always be refused, so that the model need not hear of it."""
     if sentence.is_question and offer.effect is not Effect.READS:
         return False
-    is_named = any(sentence.mentions(value) for known in sentence.known for value in known.values())
+    is_named = sentence.names_a_known_thing
     if offer.subject and not (is_named or offer.subject.search(sentence.text)):
         return False
     if offer.is_cued_in(sentence.text):

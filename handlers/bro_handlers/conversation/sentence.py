@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 from bro.api import Briefing, Feature, mood
 from bro.text import Folded, fold, words
@@ -51,10 +51,16 @@ class Sentence:
             if (number := int(word[1]) if word[1] else usage.numbers.get(word[0])) is not None:
                 self.numbers.setdefault(number, word.span())
         self._lead_in = usage.lead_in
-        self._mentions: dict[str, list[Span]] = {}
         self.start, self.end = mood.without_courtesy(self.folded)
+        # The check asks for the same values many times.
+        self.find = cache(self._find)
+        self.mentions = cache(self._find_known)
 
-    def find(self, value: str) -> list[Span]:
+    @cached_property
+    def names_a_known_thing(self) -> bool:
+        return any(self.mentions(value) for known in self.known for value in known.values())
+
+    def _find(self, value: str) -> list[Span]:
         wanted = _ORNAMENTS.sub("", fold(value)).strip()
         if not wanted or wanted not in self.text:
             return []
@@ -64,11 +70,6 @@ class Sentence:
             for each in pattern.finditer(self.text, self.start)
             if each.start() < self.end
         ]
-
-    def mentions(self, value: str) -> list[Span]:
-        if value not in self._mentions:
-            self._mentions[value] = self._find_known(value)
-        return self._mentions[value]
 
     def _find_known(self, value: str) -> list[Span]:
         """Where a known value is named: whole, or as "mastodon" names mastodon.social."""
