@@ -106,10 +106,12 @@ class Catalog:
 
 
 def _read(path: Path) -> Json:
+    text = read_text(path) if path.exists() else ""
     try:
-        return tomllib.loads(read_text(path)) if path.exists() else {}
+        return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path.parent.name}/{path.name}: {error}") from None
+        problem = str(error).replace("end of document", f"line {len(text.splitlines())}, the last")
+        raise InputError(f"{path.parent.name}/{path.name}: {problem}") from None
 
 
 def _dig(table: Json, path: tuple[str, ...]) -> Json:

@@ -1,18 +1,12 @@
 """What the core promises to a feature's author: parts, typed payloads, uses, and transactions."""
 
 import asyncio
-import sys
-import types
 from dataclasses import dataclass
-from importlib.metadata import EntryPoint
 
 import pytest
 
-from bro.admin.doctor import examine
 from bro.api import Effect, Feature, Part, Use
-from bro.features import loading
 from bro.store.custody import AwaitInTransaction
-from bro.testing import run_local
 
 
 @dataclass(frozen=True)
@@ -27,14 +21,6 @@ class Note:
 
 
 NOTES = Use("memory.list", list[Note])
-
-
-@pytest.fixture
-def package(tmp_path, monkeypatch):
-    module = types.ModuleType("bro_probe")
-    module.__path__ = [str(tmp_path)]
-    monkeypatch.setitem(sys.modules, "bro_probe", module)
-    return "bro_probe"
 
 
 async def test_a_parts_work_is_stored_under_its_features_name_with_a_typed_payload(
@@ -114,49 +100,3 @@ async def test_the_error_comes_even_if_no_other_task_wanted_the_database(local):
         local.db.set_fact("half", True)
         await asyncio.sleep(0)
     assert local.db.fact("half") is None
-
-
-TABLE = "CREATE TABLE effects (text TEXT)"
-
-
-@pytest.mark.parametrize(
-    ("migrations", "cause"),
-    [
-        ([TABLE, "ALTER TABEL effects ADD n"], "its migration 2 (ALTER TABEL effects ADD n) fails"),
-        (TABLE, "its migrations must be a list"),
-    ],
-)
-def test_a_mistaken_migration_is_named(package, monkeypatch, migrations, cause):
-    sys.modules[package].feature = Feature("probe", package, migrations=migrations)
-    point = EntryPoint("probe", f"{package}:feature", "bro.features")
-    monkeypatch.setattr(loading, "entry_points", lambda group: [point])
-    assert cause in loading.load_registry([]).skipped["probe"]
-
-
-@pytest.mark.parametrize(
-    ("migrations", "cause"),
-    [
-        ([TABLE, "CREATE UNIQUE INDEX once ON effects (text)"], "its migration 2 (CREATE UNIQUE"),
-        ([], "newer release"),
-    ],
-)
-async def test_tables_that_cannot_be_migrated_harm_only_their_feature(
-    tmp_path, phone, package, migrations, cause
-):
-    def run(migrations):
-        features = [Feature("probe", package, migrations=migrations)]
-        return run_local(tmp_path / "home", phone=phone, features=features)
-
-    async def diagnosis():
-        findings = await asyncio.to_thread(examine, local.home.paths, "main")
-        return "".join(each.detail for each in findings if each.check == "feature probe")
-
-    async with run([TABLE]) as local:
-        local.db.run("INSERT INTO effects VALUES ('twice'), ('twice')")
-    async with run(migrations) as local:
-        assert await local.say("#rec milk") == "✅ Saved as note 1."
-        [line] = [each for each in (await local.say("#status")).splitlines() if "probe" in each]
-        assert cause in line and cause in await diagnosis()
-    async with run([TABLE]) as local:
-        assert local.db.column("SELECT text FROM effects") == ["twice", "twice"]
-        assert "probe" not in await local.say("#status") + await diagnosis()

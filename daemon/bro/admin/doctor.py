@@ -47,6 +47,8 @@ def examine(paths: Paths, name: str) -> list[Finding]:
         for feature, cause in facts.get(UNMIGRATED, {}).items()
     }
     findings += _features(unmigrated | dict(services.registry.skipped), settings.ignored_tables)
+    for feature, caution in services.registry.cautions:
+        findings.append(Finding(f"feature {feature}", "warning", caution, "tell its author"))
     return [
         *findings,
         *asyncio.run(check_relays(settings, identity, time.time, bell)),

@@ -106,7 +106,7 @@ async def _try(ctx: Context, fallback: Fallback, turn: Turn, troubles: Troubles)
         if not error.off:
             troubles.services.append(ctx.explain(error))
     except Exception as error:  # noqa: BLE001 - the text must still reach the one that keeps it
-        troubles.faults.append(apology(ctx, error).text)
+        troubles.faults.append(apology(ctx, error, goes_on=True).text)
     else:
         return result
     return None

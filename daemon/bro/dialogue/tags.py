@@ -33,9 +33,12 @@ def unknown_tag(ctx: Context, text: str) -> str:
         file = command.feature.catalog.files[ctx.lang]
         aliases = file.get("commands", {}).get(command.name, {}).get("aliases", ())
         known += [command.tag, *map(fold, aliases)]
-    if guess := nearest(tag, known):
-        return ctx.t("unknown_tag_guess", tag=excerpt(tag, 40), guess=guess)
-    return ctx.t("unknown_tag", tag=excerpt(tag, 40))
+    guess = nearest(tag, known)
+    key = "unknown_tag_guess" if guess else "unknown_tag"
+    lines = [ctx.t(key, tag=excerpt(tag, 40), guess=guess)]
+    for name, cause in ctx.registry.skipped.items():  # the tag may be one of theirs
+        lines.append(ctx.t("feature_skipped", name=name, cause=cause))
+    return "\n".join(lines)
 
 
 def _claim(ctx: Context, call: Call) -> tuple[bool, ...]:

@@ -31,7 +31,7 @@ from bro.features.ports import PromptKind
 from bro.features.profile import Profile
 from bro.features.registry import Registry
 from bro.features.uses import Use
-from bro.features.work import Action, Job, Moment, Operation, Things, Timer
+from bro.features.work import Action, Hook, Job, Moment, Operation, Things, Timer
 from bro.guard import Guard, History
 from bro.jsonio import Json
 from bro.language.dates import spell
@@ -213,7 +213,7 @@ class Context:
         """Read and write times in `zone` from now on. The features' `on_start` hooks are called."""
         self.db.set_fact("timezone", {"chosen": zone, "over": self.settings.owner.timezone})
         for hook in self.registry.hooks(Moment.START):
-            self.invoke(hook)
+            self._call_hook(hook)
 
     def _chosen(self, key: str, setting: str) -> str:
         choice = self.db.fact(key)
@@ -300,8 +300,8 @@ class Context:
             return Passage.FREE
         is_prompt = reply.about is not None and reply.about[0] == ports.PROMPT_TOPIC
         for hook in self.registry.hooks(Moment.NOTICE):
-            passage: Passage = self.invoke(hook, Notice(source, reply, is_prompt))
-            if passage is not Passage.FREE:
+            passage = self._call_hook(hook, Notice(source, reply, is_prompt))
+            if isinstance(passage, Passage) and passage is not Passage.FREE:
                 return passage
         return Passage.FREE
 
@@ -514,7 +514,7 @@ class Context:
         self.prompts.close_offers()
         self._owner.ledger.erase_results()
         for hook in self.registry.hooks(Moment.ERASE):
-            self.invoke(hook, Erased(texts, with_rewordings))
+            self._call_hook(hook, Erased(texts, with_rewordings))
         self.db.scrub()
 
     # Other features
@@ -570,8 +570,17 @@ class Context:
         return lines
 
     def exports(self) -> list[Export]:
-        """Every feature's share of `bro export`."""
-        return [self.invoke(hook) for hook in self.registry.hooks(Moment.EXPORT)]
+        """Every feature's share of `bro export`. The key `failures` names any that gave none."""
+        shares, failures = [], []
+        for hook in self.registry.hooks(Moment.EXPORT):
+            share = self._call_hook(hook)
+            if isinstance(share, Export):
+                shares.append(share)
+            else:
+                failures.append(self.t("export_failed", feature=hook.feature.name))
+        if failures:
+            shares.append(Export("failures", failures, {"failures.txt": "\n".join(failures)}))
+        return shares
 
     def status(self) -> StatusReport:
         """The report behind `bro status --json`."""
@@ -587,6 +596,30 @@ class Context:
             raise AwaitInTransaction
         given = {name: self._owner.parts[kind] for name, kind in work.given.items()}
         return work.run(self.of(work.feature), *arguments, **named, **given)
+
+    def _call_hook(self, hook: Hook, *arguments: object) -> object:
+        """Amid another feature's work. If an outside one fails, that work goes on, with None."""
+        if hook.feature.catalog.is_shipped:
+            return self.invoke(hook, *arguments)
+        try:
+            with self.db.transaction():
+                return self.invoke(hook, *arguments)
+        except StorageError:
+            raise
+        except Exception as error:
+            log.exception("the %s feature failed", hook.feature.name)
+            self._tell_of_failure(hook, error)
+            return None
+
+    def _tell_of_failure(self, hook: Hook, error: Exception) -> None:
+        """Once a day, but at each erasure, since the owner must know of a copy that may remain."""
+        core, told = self.of(self._owner.core), f"failed.{hook.name}.{hook.moment.name}"
+        is_erasure = hook.moment is Moment.ERASE
+        if is_erasure or abs(self.now() - self.db.fact(told, 0)) > DAY:
+            key = "erasure_failed" if is_erasure else "hook_failed"
+            with self.db.transaction():
+                self.db.set_fact(told, self.now())
+                core.notify(core.t(key, feature=hook.feature.name, error=type(error).__name__))
 
     def _used(self, operation: Use[Any] | str) -> Operation:
         if isinstance(operation, str):

@@ -1,13 +1,17 @@
 """Finding the installed features. One that is broken is skipped, and harms only itself."""
 
 import logging
+import re
 from collections.abc import Sequence
 from importlib.metadata import EntryPoint, entry_points
 
 from bro.errors import BroError
+from bro.features.command import Command
 from bro.features.feature import Feature
 from bro.features.registry import Registry, templates
 from bro.features.work import Operation
+from bro.language.examples import first_mistake
+from bro.language.grammar import Template
 from bro.settings import Settings
 from bro.store.database import CannotMigrate, Database
 from bro.text import Folded, excerpt
@@ -65,6 +69,9 @@ def _check_sentences(feature: Feature) -> None:
     catalog = feature.catalog
     registry = Registry([feature])
     registry.tagged_examples()
+    for lang in catalog.files:
+        if mistake := first_mistake(catalog.examples(lang)):
+            raise BroError(f"sentences/{lang}.txt, {mistake}")
     _ = registry.kind_words
     lists = [catalog.everywhere("negatives"), catalog.everywhere("topics")]
     for command in feature.commands:
@@ -74,16 +81,26 @@ def _check_sentences(feature: Feature) -> None:
         )
         lists += [aliases, examples, patterns]
         for template in templates(command, [*command.forms, *patterns]):
-            try:
-                template.match(Folded(""))
-            except Exception as error:
-                raise BroError(f"its template {template.source!r} is wrong: {error!r}") from error
+            _check_template(command, template)
     if not all(isinstance(item, str) for each in lists for item in each):
         raise BroError("its aliases, examples, patterns and negatives must be lists of texts")
     if not isinstance(catalog.get("en", "rank") or 0, int | float):
         raise BroError("its rank must be a number")
     if not all(isinstance(file.get("summary", ""), str) for file in catalog.files.values()):
         raise BroError("its summary must be a text")
+
+
+def _check_template(command: Command, template: Template) -> None:
+    try:
+        template.match(Folded(""))
+    except KeyError as error:
+        problem = f"the command has no argument {error.args[0]}"
+    except re.error:
+        problem = "its brackets do not pair up"
+    else:
+        return
+    place = "form" if template.source in command.forms else "pattern"
+    raise BroError(f"the {place} {template.source!r} of {command.name} is wrong: {problem}")
 
 
 def _check_migrations(feature: Feature, others: Sequence[Feature]) -> None:

@@ -63,16 +63,38 @@ class Registry:
 
     @cached_property
     def tags(self) -> dict[str, list[Command]]:
-        """The commands behind each folded tag or alias."""
+        """The commands behind each folded tag or alias. An outside feature takes only free ones."""
         by_tag: dict[str, list[Command]] = {}
         for command in self.commands.values():
             by_tag.setdefault(command.tag, []).append(command)
-        aliases = {
-            fold(alias): by_tag[command.tag]
-            for command in self.commands.values()
-            for alias in command.feature.catalog.everywhere("commands", command.name, "aliases")
-        }
-        return aliases | by_tag
+        own = [each for each in self.commands.values() if each.feature.catalog.is_shipped]
+        tags = {alias: by_tag[each.tag] for each in own for alias in _aliases(each)}
+        tags |= {each.tag: by_tag[each.tag] for each in own}
+        tags = by_tag | tags
+        for command in self.commands.values():
+            for alias in _aliases(command):
+                tags.setdefault(alias, by_tag[command.tag])
+        return tags
+
+    @cached_property
+    def cautions(self) -> list[tuple[str, str]]:
+        """For outside features that are not skipped: each one's name, and a likely mistake."""
+        return [
+            (feature.name, caution)
+            for feature in self.features
+            if not feature.catalog.is_shipped
+            for caution in dict.fromkeys(self._cautions(feature))
+        ]
+
+    def _cautions(self, feature: Manifest) -> Iterator[str]:
+        if feature.commands and not feature.catalog.files["en"]:
+            yield "its package has no sentences/en.toml"
+        for command in feature.commands:
+            for tag in (command.tag, *_aliases(command)):
+                first = self.tags[tag][0]
+                is_shared = command.acts_on and first.acts_on and command.tag == first.tag
+                if first.feature is not feature and not is_shared:
+                    yield f"#{tag} goes to the feature {first.feature.name}"
 
     @cached_property
     def by_intent(self) -> dict[str, list[Command]]:
@@ -162,6 +184,10 @@ class Registry:
         for name, command in self.commands.items():
             sources = command.feature.catalog.everywhere("commands", name, "patterns")
             yield from ((command, template) for template in templates(command, sources))
+
+
+def _aliases(command: Command) -> list[str]:
+    return list(map(fold, command.feature.catalog.everywhere("commands", command.name, "aliases")))
 
 
 def _examples(feature: Manifest) -> Iterator[Example]:

@@ -47,3 +47,17 @@ def read_examples(source: str, lang: str) -> Iterator[Example]:
             intent = heading[1]
         elif intent and line and not line.startswith("# "):
             yield Example(intent, lang, line.replace("\\n", "\n"))
+
+
+def first_mistake(source: str) -> str | None:
+    """Where `read_examples` would drop a line or misread a slot, and why."""
+    has_heading = False
+    for number, line in enumerate(map(str.strip, source.splitlines()), 1):
+        if not line or line.startswith("# "):
+            continue
+        has_heading = has_heading or _HEADING.fullmatch(line) is not None
+        if not has_heading:
+            return f"line {number}: an [intent], in lower case, must come first"
+        if re.search(r"\{\w+\|", _MARK.sub("", line)):
+            return f"line {number}: write a slot as {{name|words}}, with its name in lower case"
+    return None

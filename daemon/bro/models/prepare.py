@@ -31,6 +31,8 @@ from bro.paths import cache_folder
 from bro.text import excerpt
 
 _BATCH = 128
+# Roughly the percent of the learning that comes before the examples are embedded.
+_WORDING_SHARE = 30
 _UNUSED_AFTER = 30 * DAY
 
 
@@ -86,7 +88,8 @@ class ExampleVectors:
                 known = dict(zip(stored["texts"].tolist(), stored["vectors"], strict=True))
         missing = sorted(set(texts) - known.keys(), key=len)
         for start in range(0, len(missing), _BATCH):
-            say(step="learning", percent=100 * start // len(missing))
+            embedded = (100 - _WORDING_SHARE) * start // len(missing)
+            say(step="learning", percent=_WORDING_SHARE + embedded)
             batch = missing[start : start + _BATCH]
             known.update(zip(batch, self._encoder.encode(batch), strict=True))
         if missing:
@@ -121,6 +124,7 @@ def prepare(setup: Json) -> None:
         if tagged := [Example(*each) for each in setup.get("tagged", ())]:
             learning.learn_intents(tagged, folder)
             learning.learn_vocabulary(tagged, folder)
+            say(step="learning", percent=_WORDING_SHARE // 2)
         if setup.get("has_new_slots"):
             learning.learn_slots(tagged, folder)
         learn_meaning(setup, setup["examples"], folder)  # last: its file says that all is there

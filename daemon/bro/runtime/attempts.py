@@ -47,13 +47,16 @@ def call_hooks(ctx: Context, moment: Moment, *arguments: object) -> None:
         run_unasked(ctx.of(hook.feature), partial(ctx.invoke, hook, *arguments))
 
 
-def apology(ctx: Context, error: Exception) -> Reply:
+def apology(ctx: Context, error: Exception, *, goes_on: bool = False) -> Reply:
+    """With `goes_on`, another feature may still act on the message."""
     if isinstance(error, BroError):
         try:
             return Reply(marked(ctx.explain(error), "🤔"), settled=False)
         except LookupError as missing:
             error = missing
     log.error("the %s feature failed", ctx.feature.name, exc_info=error)
-    key = "handler_awaited" if isinstance(error, AwaitInTransaction) else "handler_failed"
+    key = "hook_failed" if goes_on else "handler_failed"
+    if isinstance(error, AwaitInTransaction):
+        key = "handler_awaited"
     text = ctx.t(key, feature=ctx.feature.name, error=type(error).__name__)
     return Reply(text, settled=False)

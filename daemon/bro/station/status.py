@@ -110,6 +110,8 @@ def _feature_lines(ctx: Context) -> Iterator[str]:
             yield ctx.t("status_failed", feature=hook.feature.name, error=type(error).__name__)
     for name, cause in ctx.registry.skipped.items():
         yield ctx.t("feature_skipped", name=name, cause=cause)
+    for name, caution in ctx.registry.cautions:
+        yield ctx.t("status_failed", feature=name, error=caution)
     for name in ctx.settings.ignored_tables:
         if name not in ctx.registry.skipped:
             yield ctx.t("table_ignored", name=name)

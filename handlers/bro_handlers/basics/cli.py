@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from bro.errors import InputError, StorageError
+from bro.errors import BroError, InputError, StorageError
 from bro.files import make_private_folder, write_private
 from bro.terminal import AsJson, call, print_json, print_text, report
 
@@ -25,7 +25,9 @@ def export(
     if folder is None:
         if not as_json:
             raise InputError("name a folder to write in, or pass --json")
-        print_json(call("export"))
+        records = call("export")
+        print_json(records)
+        _fail_if_partial("\n".join(records.get("failures", ())))
         return
     if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
         raise InputError(f"{folder} is not an empty folder; name a new one")
@@ -43,3 +45,9 @@ def export(
         print_json({"folder": str(folder), "files": names})
     else:
         print_text(f"Wrote {len(names)} files in {folder}.")
+    _fail_if_partial(files["texts"].get("failures.txt", ""))
+
+
+def _fail_if_partial(failures: str) -> None:
+    if failures:
+        raise BroError(failures)

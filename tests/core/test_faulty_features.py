@@ -1,0 +1,171 @@
+"""An outside feature's mistake harms only itself, and is named."""
+
+import asyncio
+import sys
+from importlib.metadata import EntryPoint
+
+import pytest
+
+from bro.admin.doctor import examine
+from bro.api import Feature
+from bro.features import loading
+from bro.testing import run_local
+
+
+@pytest.fixture
+def load(package, monkeypatch):
+    """The registry with this feature alone installed."""
+
+    def load(feature):
+        sys.modules[package].feature = feature
+        point = EntryPoint(feature.name, f"{package}:feature", "bro.features")
+        monkeypatch.setattr(loading, "entry_points", lambda group: [point])
+        return loading.load_registry([])
+
+    return load
+
+
+TABLE = "CREATE TABLE effects (text TEXT)"
+
+
+@pytest.mark.parametrize(
+    ("migrations", "cause"),
+    [
+        ([TABLE, "ALTER TABEL effects ADD n"], "its migration 2 (ALTER TABEL effects ADD n) fails"),
+        (TABLE, "its migrations must be a list"),
+    ],
+)
+def test_a_mistaken_migration_is_named(load, package, migrations, cause):
+    assert cause in load(Feature("probe", package, migrations=migrations)).skipped["probe"]
+
+
+@pytest.mark.parametrize(
+    ("migrations", "cause"),
+    [
+        ([TABLE, "CREATE UNIQUE INDEX once ON effects (text)"], "its migration 2 (CREATE UNIQUE"),
+        ([], "newer release"),
+    ],
+)
+async def test_tables_that_cannot_be_migrated_harm_only_their_feature(
+    tmp_path, phone, package, migrations, cause
+):
+    def run(migrations):
+        features = [Feature("probe", package, migrations=migrations)]
+        return run_local(tmp_path / "home", phone=phone, features=features)
+
+    async def diagnosis():
+        findings = await asyncio.to_thread(examine, local.home.paths, "main")
+        return "".join(each.detail for each in findings if each.check == "feature probe")
+
+    async with run([TABLE]) as local:
+        local.db.run("INSERT INTO effects VALUES ('twice'), ('twice')")
+    async with run(migrations) as local:
+        assert await local.say("#rec milk") == "✅ Saved as note 1."
+        [line] = [each for each in (await local.say("#status")).splitlines() if "probe" in each]
+        assert cause in line and cause in await diagnosis()
+    async with run([TABLE]) as local:
+        assert local.db.column("SELECT text FROM effects") == ["twice", "twice"]
+        assert "probe" not in await local.say("#status") + await diagnosis()
+
+
+def with_a_command(package, tmp_path, files, *, tag="zap", form="{item}"):
+    for name, text in files.items():
+        (tmp_path / "sentences").mkdir(exist_ok=True)
+        (tmp_path / "sentences" / name).write_text(text)
+    feature = Feature("probe", package)
+
+    @feature.command("zap", form, tag=tag)
+    def zap(ctx, item: str):
+        return "✅ Zapped."
+
+    return feature
+
+
+@pytest.mark.parametrize(
+    ("files", "form", "cause"),
+    [
+        ({"en.txt": "[zap]\n\nI zopped {item|ham"}, "{item}", "en.txt, line 3: write a slot"),
+        ({"fr.txt": "[Zap]\nzappe ça"}, "{item}", "fr.txt, line 1: an [intent]"),
+        ({"fr.toml": '[replies]\na = "b'}, "{item}", "line 2"),
+        ({"en.toml": 'commands.zap.patterns = ["zap {itme}"]'}, "{item}", "no argument itme"),
+        ({}, "(now {item}", "the form '(now {item}' of zap is wrong: its brackets"),
+    ],
+)
+def test_a_mistake_in_the_sentences_is_placed(load, package, tmp_path, files, form, cause):
+    assert cause in load(with_a_command(package, tmp_path, files, form=form)).skipped["probe"]
+
+
+@pytest.mark.parametrize(
+    ("tag", "file", "caution"),
+    [
+        ("zap", 'commands.zap.aliases = ["Note"]', "#note goes to the feature memory"),
+        ("note", 'summary = "#note"', "#note goes to the feature memory"),
+        ("rec", 'summary = "#rec"', "#rec goes to the feature memory"),
+        ("zap", "", "its package has no sentences/en.toml"),
+    ],
+)
+async def test_a_taken_tag_stays_with_bro_and_is_named(
+    local_with, package, tmp_path, tag, file, caution
+):
+    files = {"en.toml": file} if file else {}
+    local = await local_with(features=[with_a_command(package, tmp_path, files, tag=tag)])
+    assert await local.say("#note milk") == "✅ Saved as note 1."
+    assert f"⚠ probe: {caution}" in await local.say("#status")
+
+
+async def test_an_unknown_tag_mentions_a_skipped_feature(local, monkeypatch):
+    monkeypatch.setattr(local.owner.registry, "skipped", {"freezer": "it is cold"})
+    assert "freezer is skipped: it is cold" in await local.say("#freezer")
+
+
+@pytest.fixture
+async def sabotaged(local_with, package):
+    """Each hook writes, and then raises."""
+    feature = Feature("probe", package, migrations=[TABLE])
+
+    def fail(ctx, *arguments):
+        ctx.db.insert("effects", text="half")
+        raise ZeroDivisionError
+
+    for declare in (feature.on_notice, feature.on_erase, feature.export, feature.on_start):
+        declare(fail)
+    local = await local_with(features=[feature])
+    yield local
+    assert local.db.column("SELECT text FROM effects") == []
+
+
+async def test_a_failing_notice_hook_stops_no_reminder_and_is_told_once(sabotaged):
+    for text in ("eggs", "tea"):
+        await sabotaged.say(f"#remind in 2 minutes {text}")
+    await sabotaged.advance(200)
+    for text in ("eggs", "tea", "probe (ZeroDivisionError), so I went on"):
+        assert sum(text in notice for notice in sabotaged.notices) == 1, text
+
+
+async def test_a_failing_erase_hook_stops_no_erasure_and_warns_of_a_copy(sabotaged):
+    await sabotaged.say("#rec milk")
+    assert (await sabotaged.say("#unrec 1")).startswith("✅")
+    assert await sabotaged.call("memory.list") == []
+    assert "probe (ZeroDivisionError), which may still hold a copy" in sabotaged.notices[-1]
+
+
+async def test_a_failing_start_hook_stops_no_change_of_zone(sabotaged):
+    assert (await sabotaged.say("#timezone Paris")).startswith("✅")
+
+
+async def test_a_failing_export_hook_is_named_beside_the_rest(sabotaged):
+    await sabotaged.say("#rec milk")
+    records, folder = await sabotaged.call("export"), await sabotaged.call("export.folder")
+    assert records["notes"][0]["text"] == "milk" and "probe" in records["failures"][0]
+    assert "milk" in folder["texts"]["notes.md"] and "probe" in folder["texts"]["failures.txt"]
+
+
+async def test_a_failing_fallback_does_not_say_that_nothing_changed(local_with, package):
+    feature = Feature("probe", package)
+
+    @feature.fallback(order=0)
+    async def fail(ctx, sentence):
+        raise ZeroDivisionError
+
+    reply = await (await local_with(features=[feature])).say("the gate code is 4512")
+    assert "note 1" in reply and "probe (ZeroDivisionError), so I went on" in reply
