@@ -1,8 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt
+# pytest keeps its rewritten assertions as bytecode, or each worker spends long on them.
+PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --dist worksteal
 
-.PHONY: run install extras model learn test lint docs picture bench
+.PHONY: run install extras model learn test test-heavy lint docs picture bench
 
 run: install
 	@$(BIN)/bro demo
@@ -36,9 +38,12 @@ model: install
 learn: model
 	$(BIN)/python -m scripts.learn
 
-# pytest keeps its rewritten assertions as bytecode. Without it, each worker spends long on them.
 test: install .venv/installed-dev
-	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 3 --dist worksteal $(ARGS)
+	$(PYTEST) -n 3 -m 'not heavy' $(ARGS)
+
+# The rest: browsers, Ollama, IPFS, Alertmanager, Whisper, and the embedding model's download and accuracy.
+test-heavy: install .venv/installed-dev
+	$(PYTEST) -n 2 -m heavy $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -17,6 +17,8 @@ from tests.support.phone import Phone
 from tests.support.relays import Relay
 from tests.support.shared import service_url
 
+HEAVY_FIXTURES = {"chromium", "hub", "kubo", "ollama", "whisper"}
+
 settings.register_profile("quick", derandomize=True, database=None, deadline=None, max_examples=150)
 settings.load_profile("quick")
 
@@ -48,6 +50,13 @@ def pytest_collection():
     finally:
         gc.freeze()
         gc.enable()
+
+
+@pytest.hookimpl(tryfirst=True)  # before `-m` chooses
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if HEAVY_FIXTURES.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.heavy)
 
 
 def pytest_sessionfinish(session):

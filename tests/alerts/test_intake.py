@@ -92,6 +92,7 @@ async def test_apprise(intake, port, tmp_path):
     ]
 
 
+@pytest.mark.heavy
 async def test_alertmanager(intake, port, tmp_path, cleanup):
     if not shutil.which("prometheus-alertmanager"):
         pytest.skip("prometheus-alertmanager is not installed")

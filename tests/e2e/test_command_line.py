@@ -22,6 +22,7 @@ async def test_the_demo_answers_piped_lines(home):
     assert list(home.folder.iterdir()) == []
 
 
+@pytest.mark.cold_start
 async def test_init_then_use_without_a_daemon(home, phone, relay, tmp_path):
     nsec = phone.keys.secret_key().to_bech32()
     (key_file := tmp_path / "key.txt").write_text(f"  {nsec}\r\n", "utf-16")

@@ -278,6 +278,7 @@ async def test_long_names_and_a_deep_tree_fit_a_phone(page, site, tmp_path):
     await look(page, tmp_path / "phone.png")
 
 
+@pytest.mark.heavy
 async def test_editing_export_and_verification_in_firefox(site, tmp_path):
     if not (program := shutil.which("firefox-esr") or shutil.which("firefox")):
         pytest.skip("firefox is not installed")
