@@ -123,6 +123,11 @@ def resident_mb(pid):
     )
 
 
+def peak_mb(pid):
+    status = Path(f"/proc/{pid}/status").read_text()
+    return int(status.partition("VmHWM:")[2].split()[0]) / 1024
+
+
 def cpu_seconds(pid):
     return (
         sum(

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks._rig import resident_mb
+from benchmarks._rig import peak_mb
 from bro_handlers.files import speech, workers
 from bro_handlers.files.settings import FilesSection
 from bro_handlers.files.worker.protocol import Heard, Listen
@@ -60,19 +60,18 @@ async def daemon_memory(folder):
             phone, [relay], files={"private_addresses": True, "blossom": [server.url]}
         ).start()
         await phone.ask("#rec milk")
-        idle = resident_mb(home.process.pid)
-        for data, type in [
-            (clip_of(10), "audio/ogg"),
-            (samples.photographed(), "image/jpeg"),
-            (os.urandom(45 * 10**6), "video/mp4"),
-        ]:
-            assert "link" not in (await phone.ask(**amethyst(server, data, type), timeout=300)).text
-        assert (await phone.ask("#export", timeout=300)).text.startswith("✅")
-        status = Path(f"/proc/{home.process.pid}/status").read_text()
-        peak = int(status.partition("VmHWM:")[2].split()[0]) / 1024
         print(
-            f"Daemon: {idle:.0f} MB before; peak {peak:.0f} MB through a voice note, a photo, a 45 MB file and its export"
+            f"The daemon's peak (target: 90 MB)\n  {'a tag':20}{peak_mb(home.process.pid):.0f} MB"
         )
+        for name, message in {
+            "a photo": amethyst(server, samples.photographed(), "image/jpeg"),
+            "a 45 MB file": amethyst(server, os.urandom(45 * 10**6), "video/mp4"),
+            "their export": {"text": "#export"},
+            "a voice note": amethyst(server, clip_of(10), "audio/ogg"),
+        }.items():
+            reply = (await phone.ask(**message, timeout=300)).text
+            assert reply.startswith("✅") or "🎤" in reply, reply
+            print(f"  {name:20}{peak_mb(home.process.pid):.0f} MB")
     finally:
         server.stop()
         for each in (home, phone, relay):
@@ -82,6 +81,7 @@ async def daemon_memory(folder):
 async def main():
     if not speech.is_downloaded(MODEL):
         await speech.download(MODEL)
+    print(f"Load before the run: {os.getloadavg()[0]:.1f}")
     cores = os.sched_getaffinity(0)
     with tempfile.TemporaryDirectory() as folder:
         os.sched_setaffinity(0, [min(cores)])

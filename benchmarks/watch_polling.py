@@ -1,11 +1,11 @@
 """The real daemon beside slow feeds, and with 1,000 watches: `python -m benchmarks.watch_polling`."""
 
 import asyncio
+import os
 import statistics
 import time
-from pathlib import Path
 
-from benchmarks._rig import cpu_seconds, resident_mb, rig
+from benchmarks._rig import cpu_seconds, peak_mb, resident_mb, rig
 from tests.watch.site import Site
 from tests.watch.support import feed_of, rss
 
@@ -81,13 +81,6 @@ def page(number, loads):
     return f"<html><main>{paragraphs}<p>{loads} views. Updated {time.ctime()}</p><div class=ad>Offer {loads}</div>"
 
 
-def peak_mb(pid):
-    line = next(
-        each for each in Path(f"/proc/{pid}/status").read_text().splitlines() if "VmHWM" in each
-    )
-    return int(line.split()[1]) / 1024
-
-
 async def many_watches():
     sites = [await Site(f"127.0.0.{number + 1}").start() for number in range(SERVERS)]
     state, urls = {"latest": POSTS}, []
@@ -135,5 +128,6 @@ async def many_watches():
 
 
 if __name__ == "__main__":
+    print(f"Load before the run: {os.getloadavg()[0]:.1f}")
     asyncio.run(beside_slow_feeds())
     asyncio.run(many_watches())
