@@ -122,3 +122,8 @@ async def test_a_reaction_answers_an_agent(live, phone):
     question = await phone.notice("Deploy?")
     await phone.ask("👍🏽", "nip17", kind=7, reply_to=question.id)
     assert (await asked).out == "yes\n"
+
+    asked = asyncio.create_task(live.bro("ask", "Reboot?", "--confirm", "--timeout", "60"))
+    question = await phone.notice("Reboot?")
+    reply = await phone.ask("👎", "nip17", kind=7, reply_to=question.id)
+    assert (reply.text.splitlines()[0], (await asked).code) == ("✅ Passed on as a no.", 1)

@@ -5,6 +5,13 @@ import asyncio
 import nostr_sdk as sdk
 import pytest
 
+from bro.dialogue import gestures
+
+
+@pytest.fixture(autouse=True)
+def short_wait(monkeypatch):
+    monkeypatch.setattr(gestures, "_OTHER_HALF_WAIT", 0.5)
+
 
 async def write(local, text, form="nip17", **options):
     local.clock.now += 10
@@ -130,6 +137,16 @@ async def test_an_edit_replaces_and_never_doubles(local, order):
         assert old in saved.text and new in saved.text
         await write(local, "#yes")
         assert await notes(local) == [f"gate {new}"]
+
+
+async def test_an_edit_whose_deletion_comes_just_before_makes_one_offer(local):
+    saved = await write(local, "#rec gate 4512")
+    edit = local.phone.draft("#rec gate 4513", "nip17", at=local.clock())
+    local.clock.now += 30
+    deletion = local.phone.draft("", "nip17", kind=5, reply_to=saved.reply_to, at=local.clock())
+    await asyncio.gather(local.deliver(deletion.event), local.deliver(edit.event))
+    [_, offer] = local.messages
+    assert offer.reply_to == edit.id
 
 
 async def test_an_edit_of_a_message_that_did_nothing_just_runs(local):

@@ -10,6 +10,7 @@ import pytest
 from bro.admin.backup import back_up, restore
 from bro.attachments import Medium, format_of, linked_in
 from bro.clock import MINUTE
+from bro.models.embeddings import Embeddings
 from bro.testing import FakeClock, Phone, run_local
 from bro_handlers.files.worker import documents
 from bro_handlers.files.worker.protocol import Read, Trouble
@@ -45,7 +46,11 @@ async def test_what_cannot_be_opened_says_why_and_keeps_its_link(bro, server):
         assert (
             reply.startswith("🤔 I kept the link") and cause in reply and message["text"] in reply
         )
+        assert ("#file" in reply) is (
+            cause not in ("the key that came with it is wrong", "aes-cbc")
+        )
     assert kept(bro.home) == [] and len(await bro.call("memory.list")) == 5
+    assert "It is empty" in await send(bro, amethyst(server, b"", "text/plain"))
 
 
 async def test_what_is_too_much_to_read_is_kept_and_says_so(bro, server, samples, real_workers):
@@ -57,6 +62,42 @@ async def test_what_is_too_much_to_read_is_kept_and_says_so(bro, server, samples
         reply = await send(bro, amethyst(server, data, type))
         assert reply.startswith("✅ Kept as note") and cause in reply
     assert kept(bro.home) == [data for data, _, _ in sent]
+
+
+@pytest.mark.parametrize("order", ["words first", "file first", "the file overtakes"])
+@pytest.mark.parametrize(
+    "caption", ["insurance card", "wifi at the cottage", "this is the lease for the garage"]
+)
+async def test_words_a_second_from_a_file_are_its_caption(bro, server, caption, order):
+    now = bro.clock() - 5
+    words = {"text": caption, "form": "nip17", "at": now + (1 if order == "file first" else -1)}
+    file = flotilla(server, b"policy 7731", "text/plain") | {"at": now}
+    for message in (words, file) if order == "words first" else (file, words):
+        await bro.dm(**message)
+    assert [note["text"] for note in await bro.call("memory.list")] == [caption]
+    assert f"1. Text file · {caption} · 1 kB · policy 7731" in await bro.say("#files")
+
+
+@pytest.mark.parametrize("words", ["where is the lease?", "#mem", "thanks"])
+async def test_a_question_or_a_command_is_no_caption(bro, server, words):
+    now = bro.clock() - 5
+    await bro.dm(words, form="nip17", at=now - 1)
+    await bro.dm(**flotilla(server, b"policy 7731", "text/plain"), at=now)
+    await bro.dm(words, form="nip17", at=now + 1)
+    assert (await bro.say("#mem")).endswith("\n1. Text file\npolicy 7731")
+
+
+async def test_a_file_with_no_caption_is_not_found_by_the_meaning_of_its_label(
+    bro, server, monkeypatch
+):
+    await send(bro, flotilla(server, b"policy 7731", "text/plain"))
+    await send(bro, amethyst(server, b"policy 7732", "text/plain", "the rent"))
+
+    async def both_are_near(*arguments, **options):
+        return [(1, 0.9), (2, 0.9)]
+
+    monkeypatch.setattr(Embeddings, "search", both_are_near)
+    assert [note["id"] for note in await bro.call("memory.recall", query="fianza")] == [2]
 
 
 async def test_a_private_address_is_not_fetched_unless_the_settings_allow_it(local, server):
@@ -280,6 +321,19 @@ def test_a_scan_is_read_even_on_its_side(tmp_path, samples):
         92, expand=True, fillcolor=240
     )
     assert "grifo de la cocina" in read(tmp_path, samples.saved(page, "PDF"), "es").text
+
+
+def test_prices_that_are_read_as_a_column_go_back_beside_their_items(samples):
+    from bro_handlers.files.worker import ocr
+
+    def line(text, left, top):
+        words = enumerate(text.split())
+        return [ocr._Word((), 90, word, left + 90 * place, top, 30) for place, word in words]
+
+    items = [line("Masking tape", 0, 0), line("Sandpaper", 0, 50), line("Thank you", 0, 100)]
+    right = [line("3.20", 500, 4), line("5.10", 500, 47), line("a column of its own", 500, 100)]
+    rows = [" ".join(word.text for word in row) for row in ocr._rejoined(items + right)]
+    assert rows == ["Masking tape 3.20", "Sandpaper 5.10", "Thank you", "a column of its own"]
 
 
 def test_a_truncated_document_is_called_damaged(tmp_path, samples):

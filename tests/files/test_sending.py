@@ -53,6 +53,7 @@ async def test_bro_send_encrypts_afresh_for_the_owners_servers_and_falls_back(
     server.refusal = 413, "too big"
     refused = await daemon.bro("send", "the plot again", "--file", tmp_path / "plot.png")
     assert refused.code == 1 and "only pictures here" in refused.err and "too big" in refused.err
+    assert refused.out == "The alert only: Sent.\n"
     await phone.notice("the plot again")
     await phone.notice("refuses encrypted files")
     assert kept(daemon) == []

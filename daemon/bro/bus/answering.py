@@ -61,8 +61,11 @@ def thanks(ctx: Context, terms: Terms, answer: str, subject: str) -> str:
     """It quotes the `subject`, since a plain answer goes to whichever question is the latest."""
     if terms.choices:
         told = ctx.t("choice_sent", choice=answer)
+    elif is_yes(ctx, answer):
+        told = ctx.t("yes_sent")
     else:
-        told = ctx.t("yes_sent" if is_yes(ctx, answer) else "no_sent")
+        is_bare = mood.agrees(answer) is False and len(words(answer)) <= 1
+        told = ctx.t("bare_no_sent" if is_bare else "no_sent")
     return f"{told}\n{subject}".strip()
 
 

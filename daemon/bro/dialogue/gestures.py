@@ -11,13 +11,14 @@ from bro.dialogue.parse import Via
 from bro.dialogue.router import Router
 from bro.dialogue.running import joined
 from bro.errors import Refusal
-from bro.features.answers import Answer, Reply
+from bro.features.answers import Answer, Deferred, Reply
 from bro.features.command import Effect
 from bro.features.context import Context
 from bro.features.manifest import Given
 from bro.features.part import Part
 from bro.features.ports import PROMPT_TOPIC, Prompt, PromptKind
 from bro.features.work import Action, Moment, Reaction
+from bro.language.sentence import Sentence
 from bro.nostr import nip17
 from bro.runtime.attempts import attempt
 from bro.store.exchanges import Exchanges
@@ -35,7 +36,7 @@ _AGREES = dict.fromkeys(["", *"+👍👌✅✔☑🆗"], True) | dict.fromkeys("
 _VARIANTS = re.compile("[\\s\ufe0e\ufe0f\U0001f3fb-\U0001f3ff]")  # such as skin tones
 # An edit's two halves are published together, in either order.
 _QUICKEST_EDIT = 2
-_DELETION_WAIT = 1.5
+_OTHER_HALF_WAIT = 1.5
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,7 @@ class Gestures:
         self._ledger = ledger
         self._sent = sent
         self._suspected: tuple[int, float] | None = None  # a date, and until when to wait
+        self._new_words_until = 0.0
 
     def route(self, ctx: Context, request: Request) -> Answer:
         if request.kind == nip17.REACTION:
@@ -83,14 +85,26 @@ class Gestures:
 
     def _take_file(self, ctx: Context, request: Request) -> Answer:
         attached = described_in(request.text, request.tags)
-        soonest, latest = _CAPTION_SECONDS
-        date = request.created_at
-        made: list[Topic] = []
+        taken = None
         if not attached.caption and attached.links[0].claimed_medium is not Medium.SOUND:
-            for earlier in self._exchanges.changes_dated(date - latest, date - soonest)[-1:]:
-                made = self._exchanges.things_of(earlier)
-        taken = _hand_over(ctx, attached, made[0] if made else None)
+            taken = self._join_earlier_words(ctx, attached, request.created_at)
+        taken = taken or _hand_over(ctx, attached, None)
         return taken or Reply(ctx.t("no_files"), settled=False)
+
+    def _join_earlier_words(self, ctx: Context, attached: Attached, date: int) -> Answer:
+        """The file goes with what the words just before it made, or else takes them as caption."""
+        soonest, latest = _CAPTION_SECONDS
+        dates = (date - latest, date - soonest)
+        if changes := self._exchanges.changes_dated(*dates):
+            made = self._exchanges.things_of(changes[-1])
+            return _hand_over(ctx, attached, made[0] if made else None)
+        said = self._exchanges.idle_sentence(*dates)
+        if not (said.text and Sentence(said.text, said.intent).may_be_a_caption):
+            return None
+        taken = _hand_over(ctx, replace(attached, caption=said.text), None)
+        if isinstance(taken, Deferred):
+            return replace(taken, postscript=ctx.t("caption_taken", text=excerpt(said.text)))
+        return taken
 
     def _take_links(self, ctx: Context, request: Request, attached: Attached) -> Answer:
         """The words around a link are its caption, unless they are plainly a command."""
@@ -136,13 +150,24 @@ class Gestures:
     # Deletions and edits
 
     def suspect_edit(self, request: Request) -> None:
-        """A late message dated as one that has run may be its edit, ahead of the deletion."""
+        """Either half of an edit waits a moment for the other, so that one offer is made."""
+        deadline = time.monotonic() + _OTHER_HALF_WAIT
+        self._new_words_until = 0
+        if request.kind == nip17.DELETION:
+            has_run = any(self._exchanges.change_by(tag[1]) for tag in request.tags)
+            if has_run and self._suspected is None:
+                self._new_words_until = deadline
+            return
+        # A late message that is dated as one that has run may be its edit.
         date = request.created_at
         is_late = request.received_at - date >= _QUICKEST_EDIT
         if is_late and len(self._exchanges.changes_dated(date, date)) == 1:
-            self._suspected = date, time.monotonic() + _DELETION_WAIT
+            self._suspected = date, deadline
 
-    def awaits_deletion(self) -> bool:
+    def awaits_other_half(self) -> bool:
+        return time.monotonic() < self._new_words_until or self._awaits_deletion()
+
+    def _awaits_deletion(self) -> bool:
         if self._suspected is None:
             return False
         date, deadline = self._suspected

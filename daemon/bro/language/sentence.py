@@ -60,3 +60,9 @@ class Sentence(str):
     def is_jotting(self) -> bool:
         """Whether it only tells something."""
         return self.intent in (Plain.STATEMENT, Plain.PASTED)
+
+    @property
+    def may_be_a_caption(self) -> bool:
+        """Whether it could label a file. A bare "insurance card" reads as almost anything."""
+        is_plain = self.intent not in (Plain.CHATTER, Plain.UNKNOWN_TAG)
+        return is_plain and "?" not in self

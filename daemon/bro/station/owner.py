@@ -223,7 +223,7 @@ class Owner:
             self.crashes,
             route=self.gestures.route,
             holds=self.holding.holds,
-            is_reading=lambda: self.router.is_reading() or self.gestures.awaits_deletion(),
+            is_reading=lambda: self.router.is_reading() or self.gestures.awaits_other_half(),
             awaits_backlog=lambda: self.network.awaits_backlog(),
         )
         self.recovery = Recovery(

@@ -109,6 +109,16 @@ class Exchanges:
             *(self._last_number() - _MOST, earliest, latest),
         )
 
+    def idle_sentence(self, earliest: int, latest: int) -> Frame:
+        """The last sentence, if it is of these dates, ran no command and changed nothing."""
+        row = self._db.row(
+            """SELECT text, intent FROM exchanges CROSS JOIN claims ON claims.id = request
+               WHERE number > ? AND text != '' AND command = '' AND NOT changed
+               AND claims.at BETWEEN ? AND ? ORDER BY number DESC""",
+            *(self._last_number() - _MOST, earliest, latest),
+        )
+        return Frame(*row) if row else Frame()
+
     def unchanged(self, request: str) -> None:
         self._db.run("UPDATE exchanges SET changed = 0, steps = '[]' WHERE request = ?", request)
 

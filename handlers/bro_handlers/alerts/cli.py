@@ -77,9 +77,10 @@ def send(
             key=_typed(key),
             resolve=resolve,
         )
-        report(result, as_json, lambda _: _STATES[result["state"]].format(**result))
         is_news = result["state"] not in ("counted", "ignored")
         arrivals = [attaching.post(each) for each in wholes if is_news]
+    state = _STATES[result["state"]].format(**result)
+    report(result, as_json, lambda _: state if all(arrivals) else f"The alert only: {state}")
     is_waiting = result["state"] in ("queued", "unconfirmed")
     raise typer.Exit(1 if is_waiting or not all(arrivals) else 0)
 

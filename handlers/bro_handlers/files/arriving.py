@@ -38,14 +38,12 @@ def take(ctx: Context, attached: Attached, made: Topic | None) -> Answer:
 
 @part.fallback(order=0, guarded=False)
 async def caption(ctx: Context, text: Sentence) -> JobResult:
-    """Words that follow a file by a second are its caption."""
+    """Words dated a second from a file are its caption, whichever of the two ran first."""
     request = ctx.request
-    if request is None or request.form != "nip17" or not text.is_jotting:
+    if request is None or request.form != "nip17" or not text.may_be_a_caption:
         return None
-    soonest, latest = _CAPTION_SECONDS
-    dates = (request.created_at - latest, request.created_at - soonest)
-    condition = "NOT has_caption AND note IS NOT NULL AND said_at BETWEEN ? AND ?"
-    files = shelf.where(ctx, condition, *dates)
+    condition = "NOT has_caption AND note IS NOT NULL AND abs(said_at - ?) BETWEEN ? AND ?"
+    files = shelf.where(ctx, condition, request.created_at, *_CAPTION_SECONDS)
     if not files:
         return None
 

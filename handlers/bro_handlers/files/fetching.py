@@ -13,6 +13,7 @@ PATIENT_SECONDS = 10 * MINUTE
 PAUSES = (MINUTE, 5 * MINUTE, 30 * MINUTE, 2 * HOUR, 8 * HOUR, DAY, 2 * DAY, 4 * DAY)
 
 _MAY_PASS = {"unreachable", "cut_short", "not_stored", "too_slow", "worker_failed"}
+_FINAL = {"wrong_key", "unknown_cipher", "no_address"}
 
 
 async def fetch(ctx: Context, file: Kept, seconds: float) -> Fetched | None:
@@ -20,12 +21,11 @@ async def fetch(ctx: Context, file: Kept, seconds: float) -> Fetched | None:
     try:
         fetched = await _within_limits(ctx, file, seconds)
     except Trouble as trouble:
-        may_pass = trouble.key in _MAY_PASS and file.attempts < len(PAUSES)
         with ctx.db.transaction():
             shelf.update(
                 ctx,
                 file.number,
-                state=State.AWAITED if may_pass else State.REFUSED,
+                state=_state_after(trouble, file.attempts),
                 attempts=file.attempts + 1,
                 remark=wording.explained(ctx, trouble),
             )
@@ -43,6 +43,12 @@ async def fetch(ctx: Context, file: Kept, seconds: float) -> Fetched | None:
         )
     shelf.sweep(ctx)  # its note may have been erased meanwhile
     return fetched
+
+
+def _state_after(trouble: Trouble, attempts: int) -> State:
+    if trouble.key in _MAY_PASS and attempts < len(PAUSES):
+        return State.AWAITED
+    return State.UNUSABLE if trouble.key in _FINAL else State.REFUSED
 
 
 async def _within_limits(ctx: Context, file: Kept, seconds: float) -> Fetched:

@@ -34,6 +34,8 @@ def record(ctx: Context, number: int, words: Words) -> None:
 
 
 async def _words_of(ctx: Context, file: Kept) -> Words:
+    if not file.size:
+        return Words("", "empty")
     if file.medium is Medium.SOUND:
         return Words((await speech.transcribe(ctx, file)).text)
     if file.medium in UNREADABLE:

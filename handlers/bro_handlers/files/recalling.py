@@ -4,7 +4,7 @@ import asyncio
 from dataclasses import replace
 
 from bro.api import Answer, Context, Effect, JobResult, Origin, Part, Refusal, Reply, Unavailable
-from bro.attachments import FileLink
+from bro.attachments import FileLink, Medium
 from bro.text import excerpt
 from bro_handlers.files import blossom, keeping, reading, shelf, wording, workers
 from bro_handlers.files.settings import FilesSection
@@ -22,6 +22,13 @@ def send(ctx: Context, number: int) -> None:
     """Send the phone the files of a note, which it has just been shown."""
     if ctx.origin is Origin.PHONE and shelf.of_note(ctx, number):
         ctx.job(give_back, number)
+
+
+@part.operation("files.labels")
+def labels(ctx: Context) -> list[str]:
+    """What a note says if its file has neither a caption nor a name, in every language."""
+    catalog = ctx.feature.catalog
+    return [catalog.get(lang, "replies", medium) for lang in catalog.files for medium in Medium]
 
 
 @part.command("file", "[[#]{number}]")
@@ -124,5 +131,7 @@ def _paths(ctx: Context, files: list[Kept]) -> str:
 
 def _line(ctx: Context, file: Kept) -> str:
     state = wording.size(ctx, file.size) if file.state is State.STORED else ctx.t("link_only")
-    details = [wording.label(ctx, file), state, excerpt(file.words, 40)]
+    note = ctx.thing(("note", file.note)) if file.note and file.has_caption else None
+    caption = excerpt(note.text.partition("\n")[0], 40) if note else ""
+    details = [wording.label(ctx, file), caption, state, excerpt(file.words, 40)]
     return f"{file.note}. {' · '.join(filter(None, details))}"

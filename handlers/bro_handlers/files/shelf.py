@@ -38,6 +38,7 @@ class State(StrEnum):
     AWAITED = "awaited"  # it will be fetched, or fetched again
     STORED = "stored"
     REFUSED = "refused"  # only its link is kept, until the owner asks
+    UNUSABLE = "unusable"  # as refused, but asking would change nothing
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,7 @@ class Kept:
 
     number: int
     note: int | None
+    has_caption: bool
     link: FileLink
     copy: FileLink | None
     state: State
@@ -147,6 +149,7 @@ def _kept(row: Row) -> Kept:
     return Kept(
         number=row["number"],
         note=row["note"],
+        has_caption=bool(row["has_caption"]),
         link=_loaded(row["link"]),
         copy=_loaded(row["copy"]) if row["copy"] else None,
         state=State(row["state"]),

@@ -35,7 +35,7 @@ def restore(ctx: Context, backed_up_at: float) -> None:
     """The jobs are dropped, and the folder may be older or newer than the rows."""
     # A voice note that was not heard yet comes back with its message.
     ctx.db.run("DELETE FROM files WHERE note IS NULL")
-    for file in shelf.where(ctx, "state != ?", State.REFUSED):
+    for file in shelf.where(ctx, "state IN (?, ?)", State.AWAITED, State.STORED):
         is_missing = not shelf.path_of(ctx, file).is_file()
         if is_missing:
             shelf.update(ctx, file.number, state=State.AWAITED, attempts=0, size=0)

@@ -11,6 +11,7 @@ from bro_handlers.files.worker.protocol import Trouble
 
 _SHOWN_CHARACTERS = {Medium.SOUND: 600}
 _USUALLY_SHOWN = 120
+_NEXT_STEPS = {State.AWAITED: "will_retry", State.REFUSED: "ask_again"}
 
 
 def size(ctx: Context, count: int) -> str:
@@ -53,7 +54,8 @@ def _details(ctx: Context, file: Kept) -> list[str]:
         lines.append(ctx.t("quoted", text=excerpt(file.words, length)))
     if file.remark:
         lines.append(file.remark)
+    if file.state in _NEXT_STEPS:
+        lines.append(ctx.t(_NEXT_STEPS[file.state], number=file.note))
     if file.state is not State.STORED:
-        next_step = "will_retry" if file.state is State.AWAITED else "ask_again"
-        lines += [ctx.t(next_step, number=file.note), excerpt(file.link.url, 500)]
+        lines.append(excerpt(file.link.url, 500))
     return lines

@@ -27,6 +27,7 @@ from bro_handlers.memory.notes import Note
 part = Part()
 
 SEND_FILE = Use("files.send", type(None))
+FILE_LABELS = Use("files.labels", list[str])
 
 _LISTED = 15
 _FOUND = 5
@@ -166,7 +167,16 @@ async def by_meaning(
         nearest = await ctx.embed.search(notes.TABLE, request.query, limit=limit, among=among)
     except Unavailable as error:
         return {}, error
-    return {id: score for id, score in nearest if score >= ctx.embed.threshold("recall")}, None
+    near = {id: score for id, score in nearest if score >= ctx.embed.threshold("recall")}
+    return {id: score for id, score in near.items() if not _is_bare_file(ctx, id)}, None
+
+
+def _is_bare_file(ctx: Context, number: int) -> bool:
+    """A lone "Picture" is near every lone word, and says nothing of what the file is about."""
+    note = notes.get(ctx.db, number)
+    if note is None or note.passage is None or not ctx.has(FILE_LABELS):
+        return False
+    return note.text.partition("\n")[0] in ctx.call_now(FILE_LABELS)
 
 
 def _matching(ctx: Context, request: Search, near: Collection[int]) -> list[Note]:

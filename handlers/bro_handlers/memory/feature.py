@@ -8,5 +8,5 @@ feature = Feature(
     migrations=notes.MIGRATIONS,
     settings=MemorySection,
     parts=[keeping.part, browsing.part, editing.part, erasing.part, answering.part],
-    uses=[browsing.SEND_FILE, keeping.OFFER_A_REMINDER],
+    uses=[browsing.SEND_FILE, browsing.FILE_LABELS, keeping.OFFER_A_REMINDER],
 )

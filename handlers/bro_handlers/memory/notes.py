@@ -79,7 +79,7 @@ _LIGATURES = {"oe": "œ", "ae": "æ", "ss": "ß"}
 
 @dataclass(frozen=True)
 class Note:
-    """`passage` is the part of its file's text that a search has found. None means no file."""
+    """`passage` is the part of its file's text that was found, or its start. None: no file."""
 
     id: int
     slot: int
@@ -96,7 +96,9 @@ class Note:
         return f"{self.text}\n{self.passage}" if self.passage else self.text
 
 
-_COLUMNS = "id, slot, text, at, substr(attached, 1, 0)"
+_COLUMNS = (
+    "id, slot, text, at, iif(length(attached) > 60, substr(attached, 1, 59) || '…', attached)"
+)
 
 
 def add(ctx: Context, text: str, slot: int = 0) -> int:

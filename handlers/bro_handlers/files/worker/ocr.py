@@ -21,6 +21,7 @@ _TRAINED = {"en": "eng", "fr": "fra", "es": "spa"}
 _LARGEST_AREA = 6_000_000
 _SMALLEST_SIDE = 1200
 _SKETCH_SIDE = 900
+_LONGEST_CELL = 3  # in words; a longer line belongs to a column of prose
 _SURE = 70  # of tesseract's confidence, from 0 to 100
 _DOUBTFUL = 55
 _ENOUGH_SURE = 0.5  # of the letters, to try no other way up
@@ -31,6 +32,9 @@ class _Word:
     line: tuple[str, ...]
     confidence: float
     text: str
+    left: int
+    top: int
+    height: int
 
 
 def opened(path: Path) -> Image.Image:
@@ -56,8 +60,27 @@ def read(picture: Image.Image, lang: str) -> str:
     page = _evened(picture)
     page = page.rotate(_slope(page), Image.Resampling.BICUBIC, expand=True, fillcolor=255)
     words = _best_way_up(page, languages)
-    lines = (list(line) for _, line in groupby(words, key=lambda word: word.line))
-    return "\n".join(" ".join(word.text for word in line) for line in lines if _is_text(line))
+    lines = [list(line) for _, line in groupby(words, key=lambda word: word.line)]
+    rows = _rejoined([line for line in lines if _is_text(line)])
+    return "\n".join(" ".join(word.text for word in row) for row in rows)
+
+
+def _rejoined(lines: list[list[_Word]]) -> list[list[_Word]]:
+    """Tesseract may read a receipt's prices as a column apart. Each goes back beside its item."""
+    rows: list[list[_Word]] = []
+    for line in lines:
+        level = [row for row in rows if _follows(row[-1], line[0])]
+        if level and len(line) <= _LONGEST_CELL:
+            max(level, key=lambda row: row[-1].left).extend(line)
+        else:
+            rows.append(line)
+    return rows
+
+
+def _follows(word: _Word, other: _Word) -> bool:
+    """Whether the `other` is to its right, and shares half of its height."""
+    shared = min(word.top + word.height, other.top + other.height) - max(word.top, other.top)
+    return other.left > word.left and 2 * shared > min(word.height, other.height)
 
 
 def _best_way_up(page: Image.Image, languages: str) -> list[_Word]:
@@ -133,7 +156,9 @@ def _recognised(page: Image.Image, languages: str) -> list[_Word]:
         raise Trouble("ocr_failed", reason=done.stderr.decode(errors="replace").strip()[-200:])
     rows = (line.split("\t") for line in done.stdout.decode(errors="replace").splitlines()[1:])
     return [
-        _Word(tuple(row[1:5]), float(row[10]), row[11].strip())
+        _Word(
+            tuple(row[1:5]), float(row[10]), row[11].strip(), int(row[6]), int(row[7]), int(row[9])
+        )
         for row in rows
         if len(row) == 12 and row[11].strip()
     ]
