@@ -1,11 +1,15 @@
 import json
 import time
+from itertools import product
 
 import pytest
 
 from bro.errors import InputError
+from bro.store.database import Database
 from bro.testing import FakeClock
+from bro_handlers.watch import store
 from bro_handlers.watch.scrapers import logs
+from bro_handlers.watch.store.schema import MIGRATIONS
 from tests.watch.support import create, rss
 
 RECORD = {
@@ -136,3 +140,14 @@ async def test_a_log_falls_back_on_the_disk_sealed(local_with, site):
     assert (await local.call("watch.log", account="../a.org"))["text"] == "session=hunter2"
     assert (await local.call("watch.log", account="b.org"))["text"] is None
     assert not local.home.on_disk("hunter2")
+
+
+def test_what_is_polled_is_what_reads_as_on_and_has_a_source():
+    db = Database(":memory:", {"watch": MIGRATIONS})
+    switches = [{}, *({"enabled": each} for each in (True, False, None, 0, 1, "", "no", [], {}))]
+    sources = [{"kind": "feed", "url": "https://a.org"}, {"kind": "feed"}, "feed", None]
+    for number, (outer, inner, source) in enumerate(product(switches, switches, sources)):
+        store.save(db, f"{number}.org", "feed", inner | {"source": source})
+        store.update_domain(db, f"{number}.org", **outer)
+    expected = [each.number for each in store.watches(db) if each.enabled and each.entry.source]
+    assert [each.number for each in store.polled(db)] == expected != []

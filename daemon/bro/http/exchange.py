@@ -151,7 +151,13 @@ async def send(
 async def _trust_for(url: "httpx.URL") -> ssl.SSLContext:
     if url.scheme == "https":
         return await asyncio.to_thread(tls_context)
-    return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # plain HTTP need not load any certificate
+    return _no_trust()
+
+
+@cache
+def _no_trust() -> ssl.SSLContext:
+    """Plain HTTP need not load any certificate."""
+    return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
 async def _read(reply: "httpx.Response", url: "httpx.URL", max_bytes: int) -> bytes:

@@ -45,7 +45,7 @@ def export_watches(ctx: Context) -> Export:
 
 @part.operation("watch.poll", effect=Effect.WRITES)
 async def poll(ctx: Context, in_quiet_hours: bool = False) -> PollReport:
-    reports = await polling.poll(ctx, polling.pollable(ctx), is_requested=True)
+    reports = await polling.poll(ctx, store.polled(ctx.db), is_requested=True)
     sent = await digest.send(ctx, early=True, in_quiet_hours=in_quiet_hours)
     with ctx.db.transaction():
         held = ctx.db.run("UPDATE watch_matches SET queue = 'now' WHERE queue != 'more'").rowcount

@@ -37,7 +37,7 @@ def new(ctx: Context, domain: Word | None = None, channel: Word | None = None) -
 async def fetch_news(ctx: Context, numbers: list[int]) -> JobResult:
     """The owner is waiting, so a slow source is left to its next poll."""
     wanted = set(numbers)
-    watches = [watch for watch in polling.pollable(ctx) if watch.number in wanted]
+    watches = [watch for watch in store.polled(ctx.db) if watch.number in wanted]
     is_complete = False
     with suppress(TimeoutError):
         async with asyncio.timeout(_PATIENCE):
@@ -108,14 +108,14 @@ def scraper(ctx: Context, domain: Word | None = None) -> Answer:
         raise Refusal("domain_off", domain=name)
     if name in configured:
         return ctx.job(running.run_scraper, name)
-    if not polling.pollable(ctx, name):
+    if not store.polled(ctx.db, name):
         raise Refusal("no_scraper", domain=name)
     return ctx.job(check_now, name, lane=f"watch.check {name}")
 
 
 @part.job()
 async def check_now(ctx: Context, domain: str) -> JobResult:
-    watches = polling.pollable(ctx, domain)
+    watches = store.polled(ctx.db, domain)
     reports = await polling.poll(ctx, watches, is_requested=True)
     sent = await digest.send(ctx, early=True, in_quiet_hours=True)
     if errors := [report["error"] for report in reports if report["error"]]:

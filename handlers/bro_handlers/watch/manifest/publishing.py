@@ -29,6 +29,11 @@ def publish_if_changed(ctx: Context) -> None:
         ctx.job(publish_manifest)
 
 
+def publish_soon(ctx: Context) -> None:
+    """For changes that come one after another, so that the manifest is made once for them all."""
+    ctx.schedule(retry_manifest, ctx.now() + MINUTE)
+
+
 @part.timer()
 def retry_manifest(ctx: Context, _: None) -> None:
     publish_if_changed(ctx)
@@ -46,7 +51,9 @@ async def publish_manifest(ctx: Context, _: None) -> JobResult:
         content = _shared(ctx, ours, latest) if is_shared else _encrypted(ctx, ours)
     except BroError as error:
         trouble = ctx.explain(error)
-        return lambda: _put_off(ctx, trouble)
+        # Ours alone grows smaller only by a change, which tries again by itself.
+        may_pass = is_shared or not isinstance(error, Refusal)
+        return lambda: _put_off(ctx, trouble, may_pass)
 
     def post() -> None:
         # Relays keep the later of two versions, so two in one second must not share a date.
@@ -90,9 +97,10 @@ def _fitted(ours: Fields, complete: Callable[[Fields], Fields]) -> str:
     raise Refusal("manifest_too_large", limit=_MAX_BYTES)
 
 
-def _put_off(ctx: Context, trouble: str) -> None:
+def _put_off(ctx: Context, trouble: str, may_pass: bool) -> None:
     ctx.db.set_fact(TROUBLE, trouble)
-    ctx.schedule(retry_manifest, ctx.now() + _RETRY)
+    if may_pass:
+        ctx.schedule(retry_manifest, ctx.now() + _RETRY)
 
 
 def _is_due(ctx: Context, ours: Fields) -> bool:

@@ -22,6 +22,7 @@ SECONDS = 20.0
 SECONDS_PER_MEGABYTE = 10.0
 MEMORY_BYTES = 512 * 2**20
 
+_PACKED_AT_ONCE = 2**17
 _WORKER = "bro_handlers.watch.parsing.worker"
 
 
@@ -66,11 +67,9 @@ class Parser:
         return found
 
     async def _read(self, task: str, response: web.Response, **options: Json) -> Json:
-        # Packed, since the request is copied three times on its way to the pipe.
-        packed = await asyncio.to_thread(zlib.compress, response.body, 1)
         document = {
             "url": response.url,
-            "body": base64.b64encode(packed).decode(),
+            "body": base64.b64encode(await _packed(response.body)).decode(),
             "content_type": response.headers.get("content-type", ""),
             "content_location": response.headers.get("content-location", ""),
         }
@@ -104,6 +103,13 @@ class Parser:
         helper, self._helper = self._helper, None
         if helper:
             await helper.stop()
+
+
+async def _packed(body: bytes) -> bytes:
+    """A request is copied three times on its way to the pipe. Each thread has a heap of its own."""
+    if len(body) < _PACKED_AT_ONCE:
+        return zlib.compress(body, 1)
+    return await asyncio.to_thread(zlib.compress, body, 1)
 
 
 def _items(holder: Json) -> list[Item]:

@@ -20,7 +20,7 @@ from bro_handlers.watch.results import SourceReport, Tally, empty_tally
 from bro_handlers.watch.settings import options
 from bro_handlers.watch.sources import feeds, mastodon, nostr, pages
 from bro_handlers.watch.sources.source import Harvest, Refused, Visit
-from bro_handlers.watch.store import Watch, feedback, polls, troubles
+from bro_handlers.watch.store import Polled, Watch, feedback, polls, troubles
 
 log = logging.getLogger(__name__)
 part = Part()
@@ -41,16 +41,11 @@ _LONGEST_BACKOFF = DAY
 _EARLY = 0.2
 
 
-def pollable(ctx: Context, domain: str | None = None) -> list[Watch]:
-    watches = store.watches(ctx.db, domain)
-    return [watch for watch in watches if watch.enabled and watch.entry.source]
-
-
 def arm(ctx: Context) -> None:
     """Set the timer for the next poll. A source that came in a manifest starts with a baseline."""
     turns = polls.turns(ctx.db)
     dates = []
-    for watch in pollable(ctx):
+    for watch in store.polled(ctx.db):
         if watch.number in turns:
             dates.append(turns[watch.number].due)
         else:
@@ -88,7 +83,7 @@ def poll_due(ctx: Context, _: None) -> None:
     turns = polls.turns(ctx.db)
     soon = ctx.now() + _EARLY * _interval(ctx)
     due = []
-    for watch in pollable(ctx):
+    for watch in store.polled(ctx.db):
         turn = turns.get(watch.number)
         if turn and turn.due <= soon and turn.not_before <= ctx.now():
             polls.put_off(ctx.db, watch.number, ctx.now() + _interval(ctx))
@@ -101,29 +96,27 @@ def poll_due(ctx: Context, _: None) -> None:
 @part.job()
 async def poll_sources(ctx: Context, numbers: list[int]) -> JobResult:
     wanted = set(numbers)
-    await poll(ctx, [watch for watch in pollable(ctx) if watch.number in wanted])
+    await poll(ctx, [watch for watch in store.polled(ctx.db) if watch.number in wanted])
     await digest.send(ctx)
     return None
 
 
 async def poll(
-    ctx: Context, watches: Sequence[Watch], *, is_requested: bool = False
+    ctx: Context, watches: Sequence[Polled], *, is_requested: bool = False
 ) -> list[SourceReport]:
-    """A report for each watch. `is_requested` says that the owner is waiting for it."""
+    """A report for each watch that still exists. `is_requested` says that the owner waits."""
     reports: dict[int, SourceReport] = {}
     async with Parser() as parser:
 
-        async def poll_one(watch: Watch) -> None:
-            reports[watch.number] = await _poll_one(
-                ctx, parser, watch.number, is_requested
-            ) or _report(watch)
+        async def poll_one(number: int) -> None:
+            if report := await _poll_one(ctx, parser, number, is_requested):
+                reports[number] = report
 
-        await by_server([(watch.domain, watch) for watch in watches], poll_one)
+        await by_server([(watch.domain, watch.number) for watch in watches], poll_one)
     with ctx.db.transaction():
         arm(ctx)
         failures.report(ctx)
-        publishing.publish_if_changed(ctx)
-    return [reports[watch.number] for watch in watches]
+    return [reports[watch.number] for watch in watches if watch.number in reports]
 
 
 async def by_server(
@@ -148,10 +141,12 @@ async def by_server(
 async def _poll_one(
     ctx: Context, parser: Parser, number: int, is_requested: bool
 ) -> SourceReport | None:
-    """None if the watch was removed or changed meanwhile."""
+    """None if the watch was removed meanwhile."""
     watch, turn = store.numbered(ctx.db, number), polls.turn(ctx.db, number)
-    if watch is None or turn is None or watch.entry.source is None:
+    if watch is None:
         return None
+    if turn is None or watch.entry.source is None:
+        return _report(watch)
     if turn.not_before > ctx.now():
         return _report(watch, error=ctx.t("asked_to_wait", time=ctx.spell(turn.not_before)))
     try:
@@ -166,7 +161,7 @@ async def _poll_one(
         return _report(watch, error=_back_off(ctx, watch, broke))
     current = store.numbered(ctx.db, number)
     if current is None or current.entry.source != watch.entry.source:
-        return None
+        return _report(current) if current else None
     tally = await intake.take(ctx, current, harvest.items, harvest.own_posts, scope=harvest.scope)
     # Only now, so that a crash reads the same posts again instead of losing them.
     with ctx.db.transaction():
@@ -175,6 +170,7 @@ async def _poll_one(
         troubles.recovered(ctx.db, watch.domain, watch.channel)
         if harvest.title and not current.entry.title:
             watch = store.update(ctx.db, current, title=harvest.title)
+            publishing.publish_soon(ctx)
     return _report(watch, tally)
 
 

@@ -4,6 +4,7 @@ from bro_handlers.watch.store.channels import (
     login,
     named,
     numbered,
+    polled,
     polled_channels,
     remove,
     removed,
@@ -24,11 +25,12 @@ from bro_handlers.watch.store.domain_rows import (
     set_domain_params,
     update_domain,
 )
-from bro_handlers.watch.store.entry import Entry, Fields, Source, Watch
+from bro_handlers.watch.store.entry import Entry, Fields, Polled, Source, Watch
 
 __all__ = [
     "Entry",
     "Fields",
+    "Polled",
     "Source",
     "Watch",
     "add_domain",
@@ -40,6 +42,7 @@ __all__ = [
     "login",
     "named",
     "numbered",
+    "polled",
     "polled_channels",
     "remove",
     "removed",

@@ -4,7 +4,7 @@ from bro.api import Database, Json, Row
 from bro.jsonio import dump_json, parse_json
 from bro_handlers.watch.posts.addresses import split_login
 from bro_handlers.watch.store.domain_rows import add_domain, check_name, is_enabled, update_domain
-from bro_handlers.watch.store.entry import Entry, Fields, Source, Watch
+from bro_handlers.watch.store.entry import Entry, Fields, Polled, Source, Watch
 
 _REMOVED = "watch.removed"
 _SELECT = "SELECT watches.*, fields FROM watches JOIN watch_domains ON name = domain"
@@ -13,6 +13,21 @@ _SELECT = "SELECT watches.*, fields FROM watches JOIN watch_domains ON name = do
 def watches(db: Database, domain: str | None = None) -> list[Watch]:
     rows = db.rows(f"{_SELECT} WHERE domain = coalesce(?, domain) ORDER BY number", domain)
     return [_watch(row) for row in rows]
+
+
+def polled(db: Database, domain: str | None = None) -> list[Polled]:
+    """Those that are on and have a source. Reading a thousand entries would hold up the chat."""
+    sql = f"""SELECT number, domain, channel FROM watches JOIN watch_domains ON name = domain
+              WHERE domain = coalesce(?, domain) AND {_is_on("fields")} AND {_is_on("entry")}
+              AND json_type(entry, '$.source.kind') = 'text'
+              AND json_type(entry, '$.source.url') = 'text' ORDER BY number"""
+    return [Polled(*row) for row in db.rows(sql, domain)]
+
+
+def _is_on(column: str) -> str:
+    """As `Entry.enabled` reads it: absent, or any value that Python takes for true."""
+    is_absent = f"json_type({column}, '$.enabled') IS NULL"
+    return f"({is_absent} OR json_extract({column}, '$.enabled') NOT IN (0, '', '[]', '{{}}'))"
 
 
 def numbered(db: Database, number: int) -> Watch | None:

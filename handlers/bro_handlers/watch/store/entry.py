@@ -119,6 +119,15 @@ class Entry:
         return list(filter(None, map(text_at, value))) if isinstance(value, list) else []
 
 
+@dataclass(frozen=True, slots=True)
+class Polled:
+    """A watch that has a source to read, by its names alone."""
+
+    number: int
+    domain: str
+    channel: str
+
+
 @dataclass(frozen=True)
 class Watch:
     number: int
