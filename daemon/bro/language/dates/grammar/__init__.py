@@ -11,11 +11,14 @@ from bro.language.dates.grammar import (
     numbers,
     rhythms,
 )
-from bro.language.dates.parsing.chart import Grammar
+from bro.language.dates.parsing.rules import Grammar
 
-GRAMMAR = Grammar(
-    *(
-        each.rule
-        for each in (numbers, lengths, clock, hours, days, dates, numbered, rhythms, bounds)
-    )
+_COMMONPLACE = (
+    *("digits", "cardinal", "article", "the", "the_plural", "the_day", "on", "on_the", "at"),
+    *("loose_at", "at_a_feast", "of", "of_the", "in", "in_month", "in_the", "over_the", "and"),
+    *("edge_link", "shade_link", "plus", "from", "from_day", "from_hour", "to", "for", "by"),
+    *("habitual", "habitual_in_a_list", "per", "ordinal_ending", ",", ".", ":", "h"),
 )
+_PARTS = (numbers, lengths, clock, hours, days, dates, numbered, rhythms, bounds)
+
+GRAMMAR = Grammar(*(each.rule for each in _PARTS), commonplace=_COMMONPLACE)

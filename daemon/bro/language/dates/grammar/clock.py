@@ -4,10 +4,8 @@ A `marked` time shows by itself that it is one ("18:30", "9h", "7pm", "noon"). A
 "7 30", "ten to five") needs a word such as "at", or a day beside it.
 """
 
-from dataclasses import replace
-
 from bro.language.dates.mention import Length, Mention
-from bro.language.dates.parsing.chart import Rules
+from bro.language.dates.parsing.rules import Rules
 
 rule = Rules()
 
@@ -152,7 +150,7 @@ rule.alias("bare", "{loose}", "{run_together} <uncounted>")
 def _with_minutes(figure: Mention, minutes: int = 0) -> Mention | None:
     if minutes >= 60 or (minutes and figure.minute):
         return None
-    return replace(figure, minute=minutes) if minutes else figure
+    return figure.but(minute=minutes) if minutes else figure
 
 
 @rule("dial", "{digits} (<h>|<hours>)")
@@ -197,7 +195,7 @@ def _with_h(digits: str, minute: int = 0) -> Mention | None:
 )
 def _with_seconds(digits: str, minute: int, second: int, unit: str) -> Mention | None:
     time = _with_h(digits, minute)
-    return replace(time, second=second) if time and unit == "second" else None
+    return time.but(second=second) if time and unit == "second" else None
 
 
 @rule("dial", "{figure} <hours> [{minute:plain_minutes} (<uncounted>|<minute_word>)]")
@@ -205,7 +203,7 @@ def _with_seconds(digits: str, minute: int, second: int, unit: str) -> Mention |
 def _with_hours(figure: Mention, minute: int = 0) -> Mention:
     # "3h" is written on the 24-hour clock, but "trois heures" is also said of the afternoon.
     is_early = (figure.hour or 0) < EARLIEST_PLAIN_HOUR and not figure.is_24h
-    return replace(figure, minute=minute, is_24h=not is_early, may_be_delay=is_early)
+    return figure.but(minute=minute, is_24h=not is_early, may_be_delay=is_early)
 
 
 rule("spelt_figure", "{spelt}")(_hour_in_words)
@@ -235,7 +233,7 @@ rule.alias("marked", "{told}", "{bare} ([-] <ish>|<on_the_dot>)")
     "{time:figure} {minutes:named_tail} {period:meridiem}",
 )
 def _am_or_pm(time: Mention, period: str, minutes: int = 0) -> Mention | None:
-    return _with_minutes(replace(time, period=period, may_be_delay=False), minutes)
+    return _with_minutes(time.but(period=period, may_be_delay=False), minutes)
 
 
 @rule("marked", "{time:figure} {part:linked_period} {minutes:tail}")
@@ -246,13 +244,13 @@ def _in_a_period(time: Mention, part: Mention, minutes: int = 0) -> Mention | No
     period = joint_period(time.period, part.period)
     if period is None:
         return None
-    return _with_minutes(replace(time, period=period, may_be_delay=False), minutes)
+    return _with_minutes(time.but(period=period, may_be_delay=False), minutes)
 
 
 @rule("clock", "{time:hour} {period:same_period}")
 def _that_morning(time: Mention, period: str) -> Mention | None:
     timed = _in_a_period(time, Mention(period=period))
-    return timed and replace(timed, offset=Length())
+    return timed and timed.but(offset=Length())
 
 
 @rule("clock", "<small_hours> [,] {time:hour}", "{time:hour} [<of>] <small_hours>")
@@ -270,7 +268,7 @@ rule.alias("timed", "{marked} [[-] <ish>|<sharp>]")
     "<at> [<about>] {time:bare} [<sharp>]",
 )
 def _at(time: Mention) -> Mention:
-    return replace(time, may_be_delay=False)
+    return time.but(may_be_delay=False)
 
 
 @rule("hour", "[<at>] [<oh>] {time:figure} <hundred_hours>")
@@ -278,7 +276,7 @@ def _at(time: Mention) -> Mention:
     "hour", "<at> {time:figure} <on_the_24_hours>", "[<at>] {time:run_together} <on_the_24_hours>"
 )
 def _military(time: Mention) -> Mention:
-    return replace(time, is_24h=True)
+    return time.but(is_24h=True)
 
 
 @rule("hour", "[<at>] {time:dotted} <on_the_24_hours>")
@@ -288,7 +286,7 @@ def _military_in_words(time: Mention) -> Mention | None:
 
 @rule("hour", "[<at>] {time:run_together} ~{offset:zulu}")
 def _in_zulu_time(time: Mention, offset: int) -> Mention:
-    return replace(time, is_24h=True, utc_offset=offset)
+    return time.but(is_24h=True, utc_offset=offset)
 
 
 @rule("same_hour", "<same_time>", "<this_time>")

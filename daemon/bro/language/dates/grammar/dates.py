@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from bro.language.dates.grammar.days import SATURDAY, WORKING_DAYS
 from bro.language.dates.mention import Length, Mention
-from bro.language.dates.parsing.chart import Rules
+from bro.language.dates.parsing.rules import Rules
 
 rule = Rules()
 

@@ -6,7 +6,7 @@ A `weak_day` ("sat", "29.12", "Christmas") is also something else, so it counts 
 from dataclasses import replace
 
 from bro.language.dates.mention import LAST, Length, Mention
-from bro.language.dates.parsing.chart import Rules
+from bro.language.dates.parsing.rules import Rules
 
 rule = Rules()
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from bro.clock import HOUR, MINUTE
 from bro.language.dates.grammar.clock import joint_period
 from bro.language.dates.mention import Mention
-from bro.language.dates.parsing.chart import Rules
+from bro.language.dates.parsing.rules import Rules
 
 rule = Rules()
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from bro.clock import DAY, HOUR, MINUTE
 from bro.language.dates.mention import MONTH, WEEK, YEAR, Length, Mention
-from bro.language.dates.parsing.chart import Rules
+from bro.language.dates.parsing.rules import Rules
 
 rule = Rules()
 

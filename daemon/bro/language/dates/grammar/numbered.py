@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from bro.language.dates.mention import LAST, Length, Mention
-from bro.language.dates.parsing.chart import Rules
+from bro.language.dates.parsing.rules import Rules
 
 rule = Rules()
 

@@ -1,6 +1,6 @@
 """Numbers and ordinals, in digits or in words."""
 
-from bro.language.dates.parsing.chart import Rules
+from bro.language.dates.parsing.rules import Rules
 
 rule = Rules()
 

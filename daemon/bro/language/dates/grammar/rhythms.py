@@ -6,7 +6,7 @@ from bro.clock import DAY, HOUR, MINUTE
 from bro.language.dates.grammar.days import WORKING_DAYS
 from bro.language.dates.grammar.lengths import UNITS
 from bro.language.dates.mention import MONTH, WEEK, YEAR, Length, Mention
-from bro.language.dates.parsing.chart import Rules
+from bro.language.dates.parsing.rules import Rules
 
 rule = Rules()
 

@@ -60,6 +60,8 @@ def parse(
     for other in parses[1:]:
         if _is_plainly_better(other, best):
             best = other
+    if len(parses) == 1:
+        return best
     foreign = {place for each in parses if each is not best for place in _telling_words(each)}
     return Parse(best.words, best.runs, frozenset(foreign - best.covered))
 

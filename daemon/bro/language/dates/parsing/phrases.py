@@ -23,13 +23,6 @@ WEAK = (
 GUESSED = ("guessed_day", "guessed_delay", "guessed_rhythm", "guessed_zone")
 # These often belong to the subject ("run for 20 minutes"), so they join no other phrase at first.
 SOLITARY = ("length", "count")
-# No phrase is made of these classes alone, so most words of a sentence need no parsing.
-_LEADING = frozenset(
-    {"article", "the", "the_plural", "the_day", "on", "on_the", "at", "loose_at", "at_a_feast"}
-    | {"of", "of_the", "in", "in_month", "in_the", "over_the", "edge_link", "shade_link", "and"}
-    | {"plus", "with", "from", "from_day", "from_hour", "to", "for", "by", "during", "about"}
-    | {"this", "habitual", "habitual_in_a_list", "starting", "except", "after", "every", ":"}
-)
 CORRECTING = ("correction", "filler", ",", ".", "-", "…", "!")
 
 
@@ -46,29 +39,15 @@ def phrases_in(words: Words, without: Collection[str], is_answer: bool) -> dict[
     chart = Chart(GRAMMAR, words)
     symbols = [each for each in (*SURE, *WEAK, *GUESSED, *SOLITARY) if each not in without]
     found: dict[int, list[Phrase]] = {}
-    for start in _promising(words):
-        possible = chart.possible(start)
+    for start in range(len(words)):
         phrases = [
             _in_context(words, Phrase(symbol, start, end, mention.but(phrases=1)), is_answer)
-            for symbol in symbols
-            if symbol in possible
+            for symbol in chart.possible(symbols, start)
             for end, mention in chart.readings(symbol, start)
         ]
         if kept := [each for each in phrases if each is not None]:
             found[start] = kept
     return found
-
-
-def _promising(words: Words) -> list[int]:
-    """The tokens at which a phrase may start: the words of time, and those that lead to one."""
-    found: set[int] = set()
-    for start in reversed(range(len(words))):
-        classes = words.starting[start]
-        used = classes.keys() & GRAMMAR.classes
-        ends = (end for name in used for end, _ in classes[name])
-        if used - _LEADING or not found.isdisjoint(ends):
-            found.add(start)
-    return sorted(found)
 
 
 def _in_context(words: Words, phrase: Phrase, is_answer: bool) -> Phrase | None:

@@ -55,6 +55,8 @@ def runs_in(words: Words, *, is_answer: bool = False, without: Collection[str] =
     `is_answer` says that a time is expected, so that "9" or "sat" is one even alone.
     """
     phrases = phrases_in(words, without, is_answer)
+    if not phrases:
+        return []
     is_timer = words.holds("timer")
     # The best choice among the runs that start at each token or later.
     best: dict[int, tuple[float, tuple[Run, ...]]] = {len(words): (0, ())}
@@ -86,6 +88,8 @@ def _runs_from(
     # A run costs half a token, so that phrases join where they can.
     runs = [Run((each,), each.mention, _worth(each, is_timer) - 0.5) for each in phrases[start]]
     for _ in range(_MOST_PHRASES):
+        if not runs:
+            return
         yield from runs
         longer = [
             Run((*run.phrases, phrase), mention, run.score + _worth(phrase, is_timer))
@@ -112,15 +116,18 @@ def _worth(phrase: Phrase, is_timer: bool) -> float:
 
 def past_glue(words: Words, position: int) -> list[int]:
     """This token, and those reached over small words and signs."""
-    reached = {position}
+    reached, last = {position}, {position}
     for _ in range(_MOST_GLUE):
-        reached |= {
+        last = {
             end
-            for start in reached
+            for start in last
+            for name in _GLUE.intersection(words.starting[start])
             if not binds(words.tokens, start) and not is_subject_mark(words, start)
-            for name in _GLUE & words.starting[start].keys()
             for end, _ in words.starting[start][name]
         }
+        if not last:
+            break
+        reached |= last
     return sorted(reached)
 
 

@@ -2,15 +2,24 @@
 
 import re
 
-_INNERMOST = re.compile(r"([(\[])([^()\[\]]*)[)\]]")
+_SIGN = re.compile(r"([()\[\]|])")
 
 
 def expand(template: str) -> list[str]:
     """Every text that the template stands for."""
-    group = _INNERMOST.search(template)
-    if group is None:
-        return [" ".join(template.split())]
-    choices = group[2].split("|") + ([""] if group[1] == "[" else [])
-    before, after = template[: group.start()], template[group.end() :]
-    texts = (text for choice in choices for text in expand(before + choice + after))
-    return list(dict.fromkeys(texts))
+    texts, choices = [""], []
+    # For each group that is open: the texts that lead to it, and the choices of the group around.
+    groups: list[tuple[list[str], list[str]]] = []
+    for piece in _SIGN.split(template):
+        if piece in ("(", "["):
+            groups.append((texts, choices))
+            texts, choices = [""], []
+        elif piece == "|":
+            texts, choices = [""], choices + texts
+        elif piece in (")", "]"):
+            endings = choices + texts + [""] * (piece == "]")
+            openings, choices = groups.pop()
+            texts = [opening + ending for opening in openings for ending in endings]
+        elif piece:
+            texts = [text + piece for text in texts]
+    return texts

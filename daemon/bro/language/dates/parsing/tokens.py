@@ -1,9 +1,9 @@
 """A text cut into runs of letters, runs of digits and single signs."""
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
-from bro.text import Folded, fold
+from bro.text import Folded
 
 NEW_LINE = "\n"
 
@@ -15,8 +15,7 @@ _SIGNS = {"⁄": "/", "°": "o"}
 _BINDING_DIGITS = frozenset("/.:-,")
 
 
-@dataclass(frozen=True)
-class Token:
+class Token(NamedTuple):
     text: str  # folded
     start: int  # in the original text
     end: int
@@ -58,8 +57,10 @@ def tokenise(text: str) -> list[Token]:
 
 
 def spellings(phrase: str) -> tuple[str, ...]:
-    """The texts of a short phrase's tokens. It is quicker than `tokenise`."""
-    plain = _INNER_HYPHEN.sub(" ", fold(phrase)).replace("'", " ")
+    """The texts of a short, folded phrase's tokens. It is quicker than `tokenise`."""
+    if phrase.replace(" ", "").isalpha():
+        return tuple(phrase.split())
+    plain = _INNER_HYPHEN.sub(" ", phrase).replace("'", " ")
     return tuple(_TOKEN.findall(plain))
 
 

@@ -2,14 +2,15 @@
 
 import re
 import tomllib
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache, lru_cache
+from functools import cache, cached_property
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 from bro.language.dates.parsing.templates import expand
 from bro.language.dates.parsing.tokens import spellings
+from bro.text import fold
 
 _LOCALES = Path(__file__).parents[2] / "locales"
 _NOTATION = Path(__file__).with_name("notation.toml")
@@ -19,45 +20,70 @@ _FALLBACK = "en"
 # A slip in one of these is mended. Shorter words have too many real neighbours.
 _MENDED_FROM = {"weekday": 5, "days_ahead": 5, "month": 6, "unit": 6, "period": 7, "next_after": 7}
 _DAYS = ("days_ahead", "weak_days_ahead", "weekday", "today_period")
+_NOT_OF_TIME = ("common", "not_a_slip", "not_a_zone", "determiner", "because", "me", "moving")
+_WORD = re.compile(r"[^\W\d_]+")
+_JOINT = re.compile(r"(?<=\w)['-](?=\w)")
 
 Meaning = int | str | None
 Entry = tuple[str, Meaning]  # a class of words, and what this word means within it
 
 
 class Vocabulary:
+    """Its tables are made on first use: of a language that is not spoken, few are needed."""
+
     def __init__(self, lang: str, files: Sequence[Mapping[str, Any]]) -> None:
         self.lang = lang
         self.day_first: bool = files[-1]["day_first"]
         self.plural_endings = tuple(files[-1]["plural_endings"])
-        self.entries: dict[tuple[str, ...], list[Entry]] = defaultdict(list)
-        for file in files:
-            for entry, listing in _listings(file):
-                for phrase in _phrases(listing):
-                    self.entries[phrase].append(entry)
-        self.entries = dict(self.entries)
-        self.prefixes = {each[:size] for each in self.entries for size in range(1, len(each) + 1)}
-        self.words = {word for phrase in self.entries for word in phrase}
-        self.time_words = {
-            word
-            for phrase, entries in self.entries.items()
-            if any(name not in ("common", "not_a_slip", "determiner") for name, _ in entries)
-            for word in phrase
-        }
-        self._mendable: dict[str, list[str]] = defaultdict(list)
-        for (word, *others), entries in self.entries.items():
-            if not others and any(len(word) >= _MENDED_FROM.get(name, 99) for name, _ in entries):
-                self._mendable[word[0]].append(word)
+        self._listings = [each for file in files for each in _listings(file)]
+
+    @cached_property
+    def entries(self) -> dict[tuple[str, ...], list[Entry]]:
+        entries: dict[tuple[str, ...], list[Entry]] = {}
+        for entry, listing in self._listings:
+            for phrase in _phrases(listing):
+                entries.setdefault(phrase, []).append(entry)
+        return entries
+
+    @cached_property
+    def prefixes(self) -> set[tuple[str, ...]]:
+        """Of the phrases, without their last word."""
+        return {each[:size] for each in self.entries for size in range(1, len(each))}
+
+    @cached_property
+    def words(self) -> set[str]:
+        return {word for phrase in self.entries for word in phrase}
+
+    @cached_property
+    def time_words(self) -> set[str]:
+        """Enough of them to tell whether a text is worth reading in this language."""
+        listings = (listing for (name, _), listing in self._listings if name not in _NOT_OF_TIME)
+        text = fold(" ".join(listings))
+        return {*_WORD.findall(text), *_WORD.findall(_JOINT.sub("", text))}
+
+    @cached_property
+    def _mendable(self) -> dict[str, dict[str, str]]:
+        """By their first letter, and then by their letters with none doubled."""
+        mendable: dict[str, dict[str, str]] = {}
+        for (name, _), listing in self._listings:
+            for word, *others in sorted(_phrases(listing)) if name in _MENDED_FROM else ():
+                if not others and len(word) >= _MENDED_FROM[name]:
+                    mendable.setdefault(word[0], {}).setdefault(_squeezed(word), word)
+        return mendable
 
     def has(self, word: str, name: str) -> bool:
         return any(each == name for each, _ in self.entries.get((word,), ()))
 
     def mended(self, word: str) -> str | None:
         """The word of dates for which this is a slip of one letter, doubled letters aside."""
-        if len(word) < 5 or any(word in each.words for each in vocabularies().values()):
+        if len(word) < 5 or word in self.words:
             return None
-        squeezed = _squeezed(word)
-        known = self._mendable.get(word[0], ())
-        return next((each for each in known if _is_one_slip(squeezed, _squeezed(each))), None)
+        typed = _squeezed(word)
+        for squeezed, meant in self._mendable.get(word[0], {}).items():
+            if abs(len(typed) - len(squeezed)) <= 1 and _is_one_slip(typed, squeezed):
+                is_a_word = any(word in each.words for each in vocabularies().values())
+                return None if is_a_word else meant
+        return None
 
     def is_built_on_a_day(self, word: str) -> bool:
         """Whether an unknown word ends as the name of a day does."""
@@ -94,21 +120,21 @@ def _listings(file: Mapping[str, Any]) -> Iterator[tuple[Entry, str]]:
 
 
 def _phrases(listing: str) -> set[tuple[str, ...]]:
-    texts = [text for each in listing.split(",") for text in expand(each) if text]
+    template = f"({fold(listing).replace(',', '|')})"
     # On a phone, "d'heure" is often "dheure", and "week-end" is "weekend".
-    texts += [re.sub("['-]", "", text) for text in texts if re.search(r"\w['-]\w", text)]
-    return set(map(spellings, texts))
+    texts = expand(template)
+    texts += [_JOINT.sub("", text) for text in texts if "'" in text or "-" in text]
+    return set(map(spellings, texts)) - {()}
 
 
-@lru_cache(maxsize=1024)
 def _squeezed(word: str) -> str:
-    return re.sub(r"(.)\1+", r"\1", word)
+    return "".join(letter for letter, _ in groupby(word))
 
 
 def _is_one_slip(typed: str, meant: str) -> bool:
     """Whether one letter is missing, added, wrong, or swapped with the next."""
-    if abs(len(typed) - len(meant)) > 1:
-        return False
+    if typed[1:2] != meant[1:2] and typed[-2:] != meant[-2:] and len(typed) > 4:
+        return False  # which settles most pairs at once
     pairs = enumerate(zip(typed, meant, strict=False))
     same = next(
         (place for place, (one, other) in pairs if one != other), min(len(typed), len(meant))

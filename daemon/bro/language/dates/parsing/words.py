@@ -1,6 +1,6 @@
 """A text as one language sees it: the classes of words that start at each token."""
 
-from collections import defaultdict
+from functools import cached_property
 
 from bro.language.dates.parsing.tokens import Token
 from bro.language.dates.parsing.vocabulary import Meaning, Vocabulary
@@ -22,6 +22,7 @@ _SMALL = (
     "except",
     "instead_of",
 )
+_SHORT = ("short_unit", "short_meridiem")
 
 
 class Words:
@@ -34,13 +35,18 @@ class Words:
             for position, token in enumerate(tokens)
             if token.is_word and (meant := vocabulary.mended(token.text))
         }
-        self._spellings = [self.slips.get(place, each.text) for place, each in enumerate(tokens)]
-        self.starting = [self._look_up(position) for position in range(len(tokens) + 1)]
-        self._ending: dict[int, dict[str, int]] = defaultdict(dict)
-        for start, classes in reversed(list(enumerate(self.starting))):
+        self._spellings = tuple(self.slips.get(at, each.text) for at, each in enumerate(tokens))
+        self.starting = [*map(self._look_up, range(len(tokens))), {}]
+
+    @cached_property
+    def _ending(self) -> list[dict[str, int]]:
+        """Where the longest words of each class that end at each token start."""
+        ending: list[dict[str, int]] = [{} for _ in self.starting]
+        for start, classes in enumerate(self.starting):
             for name, found in classes.items():
                 for end, _ in found:
-                    self._ending[end][name] = start
+                    ending[end].setdefault(name, start)
+        return ending
 
     def __len__(self) -> int:
         return len(self.tokens)
@@ -59,10 +65,11 @@ class Words:
 
     def back(self, position: int, *names: str) -> int:
         """Where the longest words of these classes that end here start, or else `position`."""
-        return min(self._ending[position].get(name, position) for name in names)
+        ending = self._ending[position]
+        return min([position, *(ending[name] for name in names if name in ending)])
 
     def follows(self, position: int, *names: str) -> bool:
-        return self.back(position, *names) < position
+        return not self._ending[position].keys().isdisjoint(names)
 
     def holds(self, name: str, start: int = 0, end: int | None = None) -> bool:
         return any(name in classes for classes in self.starting[start:end])
@@ -105,16 +112,16 @@ class Words:
 
     def _look_up(self, start: int) -> dict[str, list[Found]]:
         found: dict[str, list[Found]] = {}
-        for end in range(start + 1, len(self) + 1):
-            phrase = tuple(self._spellings[start:end])
+        for end in range(start + 1, len(self.tokens) + 1):
+            phrase = self._spellings[start:end]
+            for name, meaning in self.vocabulary.entries.get(phrase, ()):
+                if not (name in _SHORT and self.follows_an_apostrophe(end)):  # "à 8 m'appeler"
+                    found.setdefault(name, []).append((end, meaning))
             if phrase not in self.vocabulary.prefixes:
                 break
-            is_elided = end < len(self) and self.tokens[end].gap == "'"
-            for name, meaning in self.vocabulary.entries.get(phrase, ()):
-                if not (is_elided and name in ("short_unit", "short_meridiem")):  # "à 8 m'appeler"
-                    found.setdefault(name, []).append((end, meaning))
-        if start < len(self) and self.tokens[start].is_digits:
-            found["digits"] = [(start + 1, self.tokens[start].text)]
-        if start < len(self) and self.tokens[start].is_sign:
-            found[self.tokens[start].text] = [(start + 1, None)]
+        token = self.tokens[start]
+        if token.is_digits:
+            found["digits"] = [(start + 1, token.text)]
+        elif token.is_sign:
+            found[token.text] = [(start + 1, None)]
         return found
