@@ -40,6 +40,10 @@ CHATS = [
     (["#remind Monday 9am dentist", "#suspend 1 until Wednesday"], "01-13 09:00"),
     (["#remind in 20 min tea", "#move 1 35 min"], "01-08 10:35"),
     (["#remind in 20 min tea", "#move 1 5 more minutes"], "01-08 10:25"),
+    (["#remind in 20 min tea", "#move 1 no, forty"], "01-08 10:40"),
+    (["#remind Monday 9am dentist", "#move 1 half past"], "01-11 09:30"),
+    (["#remind Monday 9am dentist", "#move 1 Monday", "Tuesday"], "01-12 09:00"),
+    (["#remind Monday 9am dentist", "#remind dentist -> Tuesday"], "01-12 09:00"),
     (["#remind 1h before dentist", "Monday 9am"], "01-11 08:00"),
     (
         ["#remind twice a day pills", "8am and 8pm"],
@@ -257,3 +261,42 @@ async def test_a_clock_that_starts_behind_rings_nothing_twice(local, wrong):
     local.clock.now = right
     await local.advance(DAY)
     assert rung(local) == ["🔔 pills", "🔔 tea", "🔔 pills"]
+
+
+async def test_a_move_that_changes_nothing_is_asked_about(local):
+    await local.say(WEEKLY)
+    assert (await local.say("#move 1 19:00")).startswith("🤔 “choir” already rings on Monday")
+
+
+@pytest.mark.parametrize(
+    ("again", "ring"),
+    [
+        ("remind me the same on Thursday too", "2027-01-14 14:00"),
+        ("remind me the same thing next week too", "2027-01-16 14:00"),
+        ("remind me Thursday at the same time to dry the kit", "2027-01-14 14:00"),
+    ],
+)
+async def test_the_same_again_keeps_the_hour(local, again, ring):
+    await local.say("#remind tomorrow 2pm wash the kit")
+    reply = (await local.say(again)).splitlines()[0]
+    assert reply.startswith("✅ Reminder 2")
+    assert ring in reply
+    assert reply.endswith("the kit")
+
+
+@pytest.mark.parametrize(
+    ("lang", "sentence", "subject"),
+    [
+        ("fr", "Ayez l'obligeance de me rappeler lundi à 9h de poster le colis", "poster le colis"),
+        ("es", "hágame acordar el lunes a las 9 de pagar la luz, muchas gracias", "pagar la luz"),
+        (
+            "en",
+            "give me a buzz on Monday at 9am to post the parcel, many thanks",
+            "post the parcel",
+        ),
+    ],
+)
+async def test_the_words_that_ask_are_no_part_of_the_text(local, lang, sentence, subject):
+    await local.say(f"#lang {lang}")
+    setting.remind(local.context("reminders"), sentence, tagged="")
+    assert rings(local) == {subject: "01-11 09:00"}

@@ -1,5 +1,6 @@
 """What a request leaves to the chat before it: "remind me of that", "an hour before"."""
 
+import re
 from contextlib import suppress
 
 from bro.api import Context, Thing, dates, matching
@@ -14,10 +15,14 @@ from bro_handlers.reminders.wording import TOPIC
 
 _LONGEST_SUBJECT = 300
 _NAMED = 0.7
+_ARROW = re.compile("[-=]>|[→⇒➡]")
 
 
 def corrected(ctx: Context, text: str, draft: Draft) -> int | None:
     """The reminder that this request only moves, as "remind me at 9 instead" does."""
+    if draft.subject and draft.when.phrases and _ARROW.search(text):  # "dentist -> Monday"
+        named = _named(ctx, draft.subject)
+        return named.id if named else None
     last = _last_reminder(ctx)
     if last is None or draft.subject or not draft.when.phrases or _asks_again(ctx, text):
         return None

@@ -142,6 +142,7 @@ rule.alias("bare", "{loose}", "{run_together} <uncounted>")
 @rule("marked", "{figure} {minutes:named_tail} [<hours>]", "{minutes:named_head} {figure}")
 @rule("marked", "{minutes:spoken_head} {figure} <uncounted>")
 @rule("dial", "{figure} <oclock>")
+@rule("written", "{figure} [~. ~{minutes:two_digits}]")
 @rule("dotted", "{figure} (~.|) {minutes:plain_minutes}")
 @rule("told", "{figure:dial} {minutes:three_quarters}")
 @rule(
@@ -204,6 +205,11 @@ def _with_hours(figure: Mention, minute: int = 0) -> Mention:
     # "3h" is written on the 24-hour clock, but "trois heures" is also said of the afternoon.
     is_early = (figure.hour or 0) < EARLIEST_PLAIN_HOUR and not figure.is_24h
     return figure.but(minute=minute, is_24h=not is_early, may_be_delay=is_early)
+
+
+@rule("dial", "{figure} <hours> {minute:short_digits} <uncounted>")
+def _five_past(figure: Mention, minute: int) -> Mention | None:
+    return _with_hours(figure, minute) if minute == 5 else None  # "9 heures 5"
 
 
 rule("spelt_figure", "{spelt}")(_hour_in_words)
@@ -297,4 +303,5 @@ def _same_hour() -> Mention:
 rule.alias("hour", "{timed}")
 rule.alias("clock", "{hour}")
 rule.alias("weak_clock", "[<loose_at>|<about>|<around>|<starting>] {bare}")
+rule.alias("weak_clock", "<at> {written} <unmeasured>")  # "tomorrow at 7 bins" counts no bins
 rule.alias("any_hour", "{hour}", "[<loose_at>|<around>] {loose}")

@@ -36,6 +36,7 @@ def _short_month(month: int, year: int | None = None) -> Mention:
     "{day:short_digits} (-|/|.) {month:roman_month} (-|/|.) {year:any_year}",
     "{day:short_digits} {month:roman_month} {year}",
     "{year} [-|/] {month:month_name} [-|/] {day:day_number}",
+    "{year} {month:two_digits} {day:two_digits} <uncounted>",
     "{year} (-|/) {day:day_number} (-|/) {month:month_name}",
     "{month:month_name} (-|/) {year} (-|/) {day:day_number}",
     "{day:day_number} (-|/) {year} (-|/) {month:month_name}",
@@ -191,6 +192,11 @@ def _nth_working_day(nth: int) -> Mention | None:
 
 @rule("nth_day", "{day:from_the_end} <day_word>")
 def _last_day(day: int) -> Mention:
+    return Mention(day=day)
+
+
+@rule("day", "<on> {day:from_the_end} <of> [<the>] <month_word>")
+def _last_of_the_month(day: int) -> Mention:
     return Mention(day=day)
 
 

@@ -109,8 +109,15 @@ def _a_week_on_friday(duration: Length, day: Mention) -> Mention | None:
 
 
 @rule("day", "[<on>] [{nth:ordinal}] {weekday} {direction} [<of>] {day:anchor}")
+@rule("day", "{nth:number} {weekday:plural_weekday} {direction} [<of>] {day:anchor}")
 def _weekday_toward(weekday: int, direction: int, day: Mention, nth: int = 1) -> Mention | None:
-    return replace(day, toward=(weekday, direction * nth)) if day.offset is None else None
+    is_countable = day.offset is None and 0 < nth < 100
+    return replace(day, toward=(weekday, direction * nth)) if is_countable else None
+
+
+@rule("day", "[<on>] {place:from_the_end} {weekday} <before> [<of>] {day:anchor}")
+def _last_weekday_before(place: int, weekday: int, day: Mention) -> Mention | None:
+    return _weekday_toward(weekday, -1, day, -place)
 
 
 @rule(

@@ -135,7 +135,7 @@ rule.alias("listed_period", "{any_period}", "[<in_the>] {dial}", "<every> {any_s
 # Zones
 
 
-@rule("zone", "<utc> [{offset:utc_offset}]", "{offset:long_offset}")
+@rule("zone", "<utc> [{offset:utc_offset}]", "{offset:long_offset}", "{offset:zulu}")
 def _utc(offset: int = 0) -> Mention:
     return Mention(utc_offset=offset)
 

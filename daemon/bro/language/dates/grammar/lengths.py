@@ -25,7 +25,7 @@ UNITS = {
     "quantity",
     "{amount} [<more>] {unit}",
     "<article> [<more>] {unit}",
-    "[<article>] {amount:share} [<of>] [<article>] {unit}",
+    "[<article> [<more>]] {amount:share} [<of>] [<article>] {unit}",
     "{amount:few} {unit}",
 )
 def _quantity(unit: str, amount: float = 1) -> Length:
@@ -64,9 +64,16 @@ def _hours_and_minutes(minutes: int, hours: int = 1) -> Length:
     return Length(seconds=hours * HOUR + minutes * MINUTE)
 
 
+@rule("quantity", "({hours:number}|<article>) {unit} {minutes:three_quarters}")
 @rule("quantity", "({hours:number}|<article>) {unit} [<and>] {minutes:plain_minutes} <uncounted>")
 def _an_hour_and_ten(unit: str, minutes: int, hours: int = 1) -> Length | None:
     return _hours_and_minutes(minutes, hours) if unit == "hour" and minutes < 60 else None
+
+
+@rule("delay", "<in> {unit} <and> {minutes:plain_minutes} (<uncounted>|<minute_word>)")
+def _in_an_hour_and_ten(unit: str, minutes: int) -> Mention | None:
+    length = _an_hour_and_ten(unit, minutes)
+    return length and length.as_delay()
 
 
 @rule("quantity", "{minutes:number} <minute_word> {seconds:two_digits} <pause>")
@@ -82,6 +89,10 @@ def _sum(first: Length, second: Length | None = None, third: Length | None = Non
     parts = [each for each in (first, second, third) if each is not None]
     sizes = [each.roughly for each in parts]
     return sum(parts, Length()) if sizes == sorted(set(sizes), reverse=True) else None
+
+
+# "10 minutes, no, 15"
+rule("duration", "<number> {unit} [,] <correction> [,] [<correction>] {amount} <pause>")(_quantity)
 
 
 @rule("duration", "{whole:quantity} <minus> {less:quantity}")

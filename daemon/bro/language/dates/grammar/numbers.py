@@ -17,6 +17,11 @@ def _tens_and_ones(tens: int, ones: int) -> int | None:
     return tens + ones if tens >= 20 and tens % 10 == 0 and 0 < ones <= most else None
 
 
+@rule("number", "[<article>|{hundreds:cardinal}] <hundred> [[<and>] {rest:spelt}]")
+def _hundreds(hundreds: int = 1, rest: int = 0) -> int | None:
+    return 100 * hundreds + rest if hundreds < 10 else None
+
+
 @rule("spelt_ordinal", "{tens:rank} {ones:rank}")
 def _tenth_and_first(tens: int, ones: int) -> int | None:
     return tens + ones if tens in (20, 30) and ones < 10 else None  # "vigésimo primero"

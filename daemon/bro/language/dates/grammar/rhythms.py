@@ -85,7 +85,9 @@ def _working_days() -> Weekdays:
     return WORKING_DAYS
 
 
-@rule("weekday_span", "[<from>] {first:weekday_name} (<to>|<through>|-) {last:weekday_name}")
+@rule(
+    "weekday_span", "[<from>] {first:weekday_name} (<to>|<through>|-|<hyphen>) {last:weekday_name}"
+)
 def _monday_to_friday(first: int, last: int) -> Weekdays | None:
     days = tuple((first + step) % 7 for step in range((last - first) % 7 + 1))
     return days if len(days) > 2 or days == (5, 6) else None

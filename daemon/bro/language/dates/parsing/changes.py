@@ -10,6 +10,7 @@ from bro.language.dates.parsing.chart import Chart
 from bro.language.dates.parsing.doubts import Doubts
 from bro.language.dates.parsing.languages import Parse, parse
 from bro.language.dates.parsing.merging import merged
+from bro.language.dates.parsing.phrases import CORRECTING
 from bro.language.dates.parsing.roles import Roles, roles_in
 from bro.language.dates.parsing.runs import Run
 from bro.language.dates.parsing.words import Words
@@ -84,6 +85,8 @@ def change(text: str, lang: str | None = None) -> Change | None:
     words = parsed.words
     roles = roles_in(words, parsed.runs)
     number = _bare_number(words, roles)
+    if number is not None and number > 24:  # "twenty five" is not 20:05
+        roles = replace(roles, new=[])
     if not roles.new and number is None:
         return None
     to = _as_a_target(words, _combined(roles.new))
@@ -98,7 +101,7 @@ def change(text: str, lang: str | None = None) -> Change | None:
         is_later=words.holds("postponing") or words.holds("later"),
         is_by=words.holds("adding") or any(words.follows(run.start, "by") for run in roles.new),
         is_a_lead=is_ahead and not (words.holds("sooner") or is_signed),
-        is_bare=not to.rest or (number is not None and len(to.rest.split()) == 1 and not roles.new),
+        is_bare=not to.rest if number is None else _is_only_a_number(words),
         is_for_good=words.holds("for_good"),
         is_added=words.holds("too"),
     )
@@ -106,7 +109,8 @@ def change(text: str, lang: str | None = None) -> Change | None:
 
 def _as_a_target(words: Words, to: Mention) -> Mention:
     # "Sorry, in the evening" keeps the figure of the hour, which "this evening" need not.
-    is_the_other_half = words.holds("of_the") or words.holds("apology")
+    opening = words.past_all(0, *CORRECTING)
+    is_the_other_half = words.starts(opening, "of_the") or words.holds("apology")
     to = replace(to, is_same_hour=is_the_other_half and to.period is not None and not to.is_dated)
     if to.offset == Length() and words.holds("same_day"):
         to = replace(to, offset=None)
@@ -129,6 +133,10 @@ def _bare_number(words: Words, roles: Roles) -> int | None:
     taken = {place for run in roles.others for place in range(run.start, run.end)}
     numbers = [number for place, number in _numbers_in(words) if place not in taken]
     return numbers[0] if len(numbers) == 1 and numbers[0] <= _LARGEST_NUMBER else None
+
+
+def _is_only_a_number(words: Words) -> bool:
+    return words.past_all(0, *_SMALL, *CORRECTING, "instead_of", "digits", "cardinal") == len(words)
 
 
 def _numbers_in(words: Words) -> Iterator[tuple[int, int]]:

@@ -17,6 +17,7 @@ _DEEPEST = 30
 class Chart:
     def __init__(self, grammar: Grammar, words: Words) -> None:
         self._roots = grammar.roots
+        self._small = grammar.small
         self._words = words
         self._steps = self._depth = 0
         self._known: dict[tuple[str, int], list[Reading]] = {}
@@ -33,7 +34,9 @@ class Chart:
     def possible(self, symbols: Iterable[str], position: int) -> list[str]:
         """Those of these symbols that may have a reading here."""
         here, ahead = self._here[position], self._ahead[position]
-        roots = (self._roots[each] for each in symbols) if here != ANYTHING else ()
+        if not ahead & ~self._small:
+            return []
+        roots = map(self._roots.__getitem__, symbols)
         return [root.symbol for root in roots if root.openers & here and root.needs & ahead]
 
     def readings(self, symbol: str, position: int) -> Sequence[Reading]:
@@ -58,7 +61,11 @@ class Chart:
             case "uncounted":
                 holds = not self._words.is_counted(position)
             case "apostrophe":
-                holds = self._words.follows_an_apostrophe(position)
+                holds = self._words.has_gap(position, "'")
+            case "hyphen":
+                holds = self._words.has_gap(position, "-")
+            case "unmeasured":
+                holds = not self._words.is_measured(position)
             case _:
                 holds = False
         return [(position, None)] if holds else ()
@@ -77,7 +84,7 @@ class Chart:
         for step in last.following:
             if not (step.openers & here and step.needs & ahead):
                 continue
-            if step.is_glued and not self._words.is_glued(position):
+            if step.is_glued and not self._words.has_gap(position, ""):
                 continue
             for end, meaning in self.readings(step.symbol, position):
                 given = arguments | {step.argument: meaning} if step.argument else arguments

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from bro.clock import DAY, MINUTE
+from bro.clock import DAY, HOUR
 from bro.language.dates.mention import Length, Mention
 from bro.language.dates.parsing.languages import Parse
 from bro.language.dates.parsing.merging import merged
@@ -11,6 +11,7 @@ from bro.language.dates.parsing.runs import Run, is_subject_mark, past_glue
 
 _LONGEST_JOINER = 5  # tokens
 _NEAR_HOURS = 3
+_LATE_HOURS = range(13, 24)
 _CLAUSE_SIGNS = (",", ".", ";", "!", "\n")
 
 
@@ -53,6 +54,10 @@ class Choice:
         follows_a_cue = words.follows(run.start, "cue") and not words.starts(run.start, "during")
         is_timer |= words.holds("alarm_hint") or words.holds("morning_hint")
         is_short = mention.length.roughly < DAY
+        hours = mention.length.roughly / HOUR
+        if run.start == 0 and hours in _LATE_HOURS and run.end == 2 and not is_timer:  # "17hrs"
+            either = Mention(phrases=1, hour=int(hours), is_24h=True, may_be_delay=True)
+            return self._retyped(run, "clock", either)
         if (is_short and (is_timer or follows_a_cue)) or (run.start == 0 and not is_announced):
             return self._retyped(run, "bare_delay", replace(mention.length.as_delay(), phrases=1))
         return run
@@ -120,9 +125,6 @@ class Choice:
 
     def _correct(self, run: Run) -> None:
         ours, theirs = self.mention, run.mention
-        if theirs.hour is not None and ours.seconds and not run.is_sure:  # "in 10 minutes, no, 15"
-            self._doubt(run, rival=Length(seconds=theirs.hour * MINUTE).as_delay())
-            return
         if ours.hour is not None and theirs.hour is not None and not theirs.period:
             is_near = abs(ours.hour % 12 - theirs.hour % 12) <= _NEAR_HOURS
             half = "pm" if ours.hour > 12 and not theirs.is_24h else ours.period
@@ -230,7 +232,7 @@ class Choice:
             is_a_course = bool(ours.more_hours or ours.start) or not ours.is_dated
             may_bound = is_daily and is_announced and (is_a_course or is_beside)
         if length and ours.is_delay and self._follows_a_correction(run):  # "no, 25 minutes"
-            self._use(run, ours.amended(length.as_delay()))
+            self._use(run, ours.amended(replace(length.as_delay(), phrases=1)))
         elif self._is_added(run):
             self._doubt(run, rival=None)
         elif not may_bound:
@@ -247,7 +249,10 @@ class Choice:
     def _is_added(self, run: Run) -> bool:
         """Whether this length may adjust the time just before it: "at noon, less ten minutes"."""
         words = self._words
-        start = words.back(run.start, "minus")
+        is_in_weeks = words.follows(run.end, "unit") and (run.mention.length or Length()).days >= 14
+        if is_in_weeks and words.follows(run.start, "weekday") and not self.mention.repeats:
+            return words.starts(run.start, "digits", "cardinal")  # "Monday two weeks"
+        start = words.back(run.start, "plus", "minus")
         if words.starts(run.start, "part"):
             start = words.back(run.start, "and", "plus", "minus")
         return start < run.start and start in {words.past(each.end, ",") for each in self.used}

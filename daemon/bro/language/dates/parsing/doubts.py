@@ -30,7 +30,8 @@ _BOUNDS = ("until", "except", "starting", "during", "every", "between", "through
 _PREPOSITIONS = (*_BOUNDS, "in", "in_month", "at", "on", "this", "next", "direction", "about")
 _NUMBERS = ("digits", "cardinal", "rank")
 _LOOK_AHEAD = 3
-_ZONE_CODE = re.compile(r"[A-Z]{2,4}T|H[NA][A-Z]{1,2}|MSK|MEZ|OEZ")
+_REGIONS = ("Africa", "America", "Asia", "Atlantic", "Australia", "Europe", "Indian", "Pacific")
+_ZONE_CODE = re.compile(r"[A-Z]{2,4}T|H[NA][A-Z]{1,2}|MSK|OEZ|TU")
 
 
 class Doubts:
@@ -66,8 +67,8 @@ class Doubts:
             return start if not words.starts(start, "from") else None
         if start in self._foreign or (words.starts(start, "or") and self._is_time_like(start - 1)):
             return start
-        if self._is_a_compound(end - 1):
-            return end - 1
+        if self._is_a_compound(end - 1) or words.follows(end, "other_one"):
+            return min(end - 1, words.back(end, "other_one"))
         if words.starts(start, "part", "quarter_word") and start not in self._taken:
             return start
         if words.starts(start, "unit", "unread") and words.follows(
@@ -95,6 +96,10 @@ class Doubts:
             return start
         if self._narrows_its_day(run, start):
             return start
+        if words.starts(words.past_all(start, *CORRECTING), "other_one"):
+            return start
+        if words.starts(start, "unit") and words.follows(start, "ordinal_ending", "rank"):
+            return start  # "the 3rd week"
         past_it = words.past(start, "before")
         if past_it > start and (past_it == len(words) or words.tokens[past_it].is_sign):
             return start
@@ -128,7 +133,9 @@ class Doubts:
         words, typed = self._words, self._words.source(place, place + 1)
         if self._mention.hour is None or not words.tokens[place].is_word:
             return False
-        if words.starts(place, "zone_word"):
+        is_a_bracketed_place = words.follows(place, "(") and words.starts(place, "place")
+        is_a_tz_name = typed in _REGIONS and words.starts(place + 1, "/")
+        if words.starts(place, "zone_word") or is_a_bracketed_place or is_a_tz_name:
             return True
         is_a_code = _ZONE_CODE.fullmatch(typed) is not None and not words.text.isupper()
         is_a_code &= not words.starts(place, "not_a_zone")
@@ -155,7 +162,8 @@ class Doubts:
         is_corrected = words.holds("correction", place, end) and following in self._loose
         if not is_corrected or not self._is_time_like(following):
             return False
-        return words.is_pause(following + 1) or not words.starts(following, *_NUMBERS)
+        is_a_label = words.starts(following, *_NUMBERS) and not words.is_pause(following + 1)
+        return self._mention.is_delay or not is_a_label  # "no 5 bus"
 
     def _narrows_its_day(self, run: Run, place: int) -> bool:
         """As in "the Monday of Fair week", unlike "remind me on Monday of the bill"."""

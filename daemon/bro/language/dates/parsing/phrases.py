@@ -59,11 +59,15 @@ def _in_context(words: Words, phrase: Phrase, is_answer: bool) -> Phrase | None:
     if phrase.symbol == "epithet":  # "a weekly reminder" repeats, and "the annual review" does not
         is_cued = words.follows(start, "cue") or words.starts(end, "cue")
         return phrase if is_cued or (is_answer and end == len(words)) else None
+    if _is_a_false_list(words, phrase, is_answer):
+        return None
+    if words.starts(start, "period_or_day") and words.follows(start, "of_the"):
+        return None  # "de la mañana" is not tomorrow
     if phrase.symbol == "lone_minutes":
         return phrase if _stands_apart(words, phrase) else None
     if phrase.symbol == "offset" and words.starts(start, "sign"):  # not "10-15 min", "tea -5 min"
         is_a_dash = words.starts(start, "-") and not is_answer
-        return None if is_a_dash or words.is_glued(start) else phrase
+        return None if is_a_dash or words.has_gap(start, "") else phrase
     if phrase.symbol == "guessed_delay" and (is_answer or opens(words, start)):  # "wake me in 20"
         return replace(phrase, symbol="delay")
     if words.starts(start, "rhythm_adjective") and words.follows(start, "determiner", "the"):
@@ -92,6 +96,17 @@ def _in_context(words: Words, phrase: Phrase, is_answer: bool) -> Phrase | None:
     if phrase.symbol == "guessed_day" and start > 0 and words.source(start, end).istitle():
         return None if words.starts(start, "name_or_weekday") else phrase
     return phrase
+
+
+def _is_a_false_list(words: Words, phrase: Phrase, is_answer: bool) -> bool:
+    start, mention = phrase.start, phrase.mention
+    if not (mention.more_days or mention.more_hours):
+        return False
+    if is_answer and words.follows(start, "instead_of"):  # "not Monday, Tuesday"
+        return words.holds(",", start, phrase.end)
+    if mention.more_days and phrase.end - start == 2 and words.has_gap(start + 1, "-"):  # "Mon-Fri"
+        return mention.more_days[0].weekday != (mention.weekday or 0) + 1
+    return phrase.symbol == "clock" and words.starts(start, "named_rhythm")  # "mornings at 8 and…"
 
 
 def _stands_apart(words: Words, phrase: Phrase) -> bool:
@@ -196,10 +211,12 @@ def _corrects_an_hour(words: Words, phrase: Phrase) -> bool:
 def _is_an_hour(
     words: Words, phrase: Phrase, others: Sequence[Mention], is_placed: bool, ends_cleanly: bool
 ) -> bool:
-    is_announced = words.starts(phrase.start, "loose_at", "about", "around", "starting")
+    is_announced = words.starts(phrase.start, "at", "loose_at", "about", "around", "starting")
     has_minutes = phrase.mention.minute != 0 or phrase.mention.is_24h
     last = words.tokens[phrase.end - 1]
     has_minutes |= last.is_digits and len(last.text) == 4
+    is_dotted = phrase.end - phrase.start > 2 and words.starts(phrase.end - 2, ".")
+    has_minutes |= is_dotted
     is_three_digits = last.is_digits and len(last.text) == 3
     if not others:
         is_for_an_alarm = is_announced and phrase.start > 0 and opens(words, phrase.start)
@@ -213,5 +230,4 @@ def _is_an_hour(
     if is_announced:
         is_firm = last.is_digits and not words.starts(phrase.start, "for")
         return has_minutes or ends_cleanly or is_firm
-    is_dotted = has_minutes and words.tokens[phrase.end - 2].text == "."
     return is_dotted or (is_placed and (ends_cleanly or has_minutes or last.is_digits))

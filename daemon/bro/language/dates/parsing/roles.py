@@ -44,7 +44,7 @@ def _is_a_reason(words: Words, run: Run, runs: Sequence[Run]) -> bool:
     start = run.start
     while start > 0 and not words.follows(start, "because", *_STOPS):
         start -= 1
-    if not words.follows(start, "because") or _is_announced(words, run):
+    if not words.follows(start, "because") or _is_asked_for(words, run):
         return False
     if _is_its_whole_clause(words, run, start):
         return False
@@ -64,7 +64,8 @@ def _is_replaced(words: Words, run: Run, runs: Sequence[Run]) -> bool:
     is_announced = any(
         words.starts(each.start, "to") or words.follows(each.start, "to") for each in later
     )
-    has_rival = any(_are_rivals(run, each) for each in later)
+    weight = _weight(words, run)
+    has_rival = any(_are_rivals(run, each) and _weight(words, each) >= weight for each in later)
     return is_announced and (has_rival or run.mention.start is not None)
 
 
@@ -92,13 +93,22 @@ def _weight(words: Words, run: Run) -> int:
     is_alone = (start == 0 or words.follows(start, *_STOPS)) and _is_its_whole_clause(
         words, run, start
     )
-    return 2 * _is_announced(words, run) + is_alone
+    return 2 * (_is_asked_for(words, run) + is_alone) + _is_announced(words, run)
 
 
 def _is_announced(words: Words, run: Run) -> bool:
-    if words.starts(run.start, "to") or words.follows(run.start, "to", "postponing", "moving"):
+    is_a_target = words.starts(run.start, "to") or words.follows(run.start, "to")
+    return is_a_target or _is_asked_for(words, run)
+
+
+def _is_asked_for(words: Words, run: Run) -> bool:
+    if words.follows(run.start, "postponing", "moving") or is_cued(words, run.start):
         return True
-    return correction_before(words, run.start) is not None or is_cued(words, run.start)
+    start = correction_before(words, run.start)
+    # In "Friday rather, Thursday is full", the word goes with what stands before it.
+    return start is not None and not (
+        start > 0 and words.starts(start, "correction") and words.follows(run.start, *_STOPS)
+    )
 
 
 def _is_its_whole_clause(words: Words, run: Run, start: int) -> bool:

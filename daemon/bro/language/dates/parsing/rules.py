@@ -9,7 +9,9 @@ A rule's template is a row of steps, with `(a|b)` and `[a]`:
     ~               before a step: no space may precede it
     <pause>         matches nothing, where no noun follows
     <uncounted>     matches nothing, where a number would not count what follows
+    <unmeasured>    matches nothing, where no unit follows
     <apostrophe>    matches nothing, just after one
+    <hyphen>        matches nothing, just after one that joins two words
 
 The function returns the symbol's meaning, or None to reject the words.
 """
@@ -26,7 +28,7 @@ Build = TypeVar("Build", bound=Callable[..., object])
 Classes = int  # a set of classes of words, with a bit for each
 
 ANYTHING: Classes = 1  # every position has this class, even the end of the text
-LOOKAHEADS = ("pause", "uncounted", "apostrophe")
+LOOKAHEADS = ("pause", "uncounted", "unmeasured", "apostrophe", "hyphen")
 
 _STEP = re.compile(r"(~?)(?:<(\w+)>|\{(?:(\w+):)?(\w+)\}|(\S))")
 
@@ -71,11 +73,12 @@ class Rules:
 
 
 class Grammar:
-    def __init__(self, *parts: Rules, commonplace: Collection[str]) -> None:
-        """Words of the `commonplace` classes are in most texts, so they rule out the least."""
+    def __init__(self, *parts: Rules, small: Collection[str], frequent: Collection[str]) -> None:
+        """No phrase is all `small` words. These and the `frequent` ones rule out the least."""
         self._parts = parts
         self.bits: dict[str, Classes] = dict.fromkeys(LOOKAHEADS, ANYTHING)
-        self._commonplace = sum(map(self._bit, commonplace))
+        self.small = ANYTHING | sum(map(self._bit, small))
+        self._frequent = sum(map(self._bit, frequent))
 
     @cached_property
     def roots(self) -> dict[str, Step]:
@@ -121,5 +124,6 @@ class Grammar:
             needs |= step.needs
         return needs
 
-    def _frequency(self, classes: Classes) -> tuple[int, int, int]:
-        return classes & ANYTHING, (classes & self._commonplace).bit_count(), classes.bit_count()
+    def _frequency(self, classes: Classes) -> tuple[int, ...]:
+        shares = (ANYTHING, self.small, self._frequent, classes)
+        return tuple((classes & each).bit_count() for each in shares)

@@ -40,18 +40,19 @@ def tokenise(text: str) -> list[Token]:
     tokens: list[Token] = []
     gap, reached = " ", 0
     for found in _TOKEN.finditer(folded.text):
-        if found.start() > reached:
+        spelling, first = found[0], found.start()
+        if first > reached:
             gap = " "
         reached = found.end()
-        if found[0] == "'" or _INNER_HYPHEN.match(folded.text, found.start()):
-            gap = found[0]
+        if spelling == "'" or (spelling == "-" and _INNER_HYPHEN.match(folded.text, first)):
+            gap = spelling
             continue
-        start = folded.position(found.start())
+        start = folded.position(first)
         # Up to the next character that counts, so that a combining accent stays with its letter.
-        end = max(folded.position(found.end()), folded.position(found.end() - 1) + 1)
+        end = max(folded.position(reached), folded.position(reached - 1) + 1)
         if tokens and NEW_LINE in text[tokens[-1].end : start]:
             tokens.append(Token(NEW_LINE, tokens[-1].end, start, " "))
-        tokens.append(Token(_SIGNS.get(found[0], found[0]), start, end, gap))
+        tokens.append(Token(_SIGNS.get(spelling, spelling), start, end, gap))
         gap = ""
     return tokens
 

@@ -19,6 +19,7 @@ _FALLBACK = "en"
 
 # A slip in one of these is mended. Shorter words have too many real neighbours.
 _MENDED_FROM = {"weekday": 5, "days_ahead": 5, "month": 6, "unit": 6, "period": 7, "next_after": 7}
+_PROPER_SPELLINGS = 3  # these open a list. A slip in a texting form is often another word.
 _DAYS = ("days_ahead", "weak_days_ahead", "weekday", "today_period")
 _NOT_OF_TIME = ("common", "not_a_slip", "not_a_zone", "determiner", "because", "me", "moving")
 _WORD = re.compile(r"[^\W\d_]+")
@@ -66,7 +67,10 @@ class Vocabulary:
         """By their first letter, and then by their letters with none doubled."""
         mendable: dict[str, dict[str, str]] = {}
         for (name, _), listing in self._listings:
-            for word, *others in sorted(_phrases(listing)) if name in _MENDED_FROM else ():
+            if name not in _MENDED_FROM:
+                continue
+            proper = ",".join(listing.split(",")[:_PROPER_SPELLINGS])
+            for word, *others in sorted(_phrases(proper)):
                 if not others and len(word) >= _MENDED_FROM[name]:
                     mendable.setdefault(word[0], {}).setdefault(_squeezed(word), word)
         return mendable

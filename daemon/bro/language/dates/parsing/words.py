@@ -21,6 +21,7 @@ _SMALL = (
     "until",
     "except",
     "instead_of",
+    "because",
 )
 _SHORT = ("short_unit", "short_meridiem")
 
@@ -74,11 +75,9 @@ class Words:
     def holds(self, name: str, start: int = 0, end: int | None = None) -> bool:
         return any(name in classes for classes in self.starting[start:end])
 
-    def is_glued(self, position: int) -> bool:
-        return position < len(self.tokens) and not self.tokens[position].gap
-
-    def follows_an_apostrophe(self, position: int) -> bool:
-        return position < len(self.tokens) and self.tokens[position].gap == "'"
+    def has_gap(self, position: int, gap: str) -> bool:
+        """Whether this is what parts the token from the one before."""
+        return position < len(self.tokens) and self.tokens[position].gap == gap
 
     def back_over(self, position: int, *names: str) -> int:
         """Where a row of any words of these classes that ends here starts."""
@@ -98,14 +97,18 @@ class Words:
             return True
         return self.starts(position, *_SMALL)
 
+    def is_measured(self, position: int) -> bool:
+        """Whether a number just before this token would have it as its unit."""
+        if self.starts(position, "meridiem") and self.has_gap(position, ""):
+            return True  # so that the 9 of "Friday 9am" is no day
+        return self.starts(position, "measure", "unit", "times", "h")
+
     def is_counted(self, position: int) -> bool:
         """Whether a number just before this token would count it, as in "15 push-ups" or "3 kg"."""
         if position == len(self):
             return False
-        if self.starts(position, "measure", "unit", "times", "h"):
+        if self.is_measured(position):
             return True
-        if self.starts(position, "meridiem") and not self.tokens[position].gap:
-            return True  # so that the 9 of "Friday 9am" is no day
         word = self.tokens[position].text
         is_unknown = word not in self.vocabulary.words and position not in self.slips
         return is_unknown and len(word) > 3 and word.endswith(self.vocabulary.plural_endings)
@@ -115,7 +118,7 @@ class Words:
         for end in range(start + 1, len(self.tokens) + 1):
             phrase = self._spellings[start:end]
             for name, meaning in self.vocabulary.entries.get(phrase, ()):
-                if not (name in _SHORT and self.follows_an_apostrophe(end)):  # "à 8 m'appeler"
+                if not (name in _SHORT and self.has_gap(end, "'")):  # "à 8 m'appeler"
                     found.setdefault(name, []).append((end, meaning))
             if phrase not in self.vocabulary.prefixes:
                 break
