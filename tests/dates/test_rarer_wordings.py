@@ -8,7 +8,7 @@ from tests.dates.support import TUESDAY, cases, plan, rings
 READ = {
     # Notations
     "04-08 09:00": "en 2027-W14-4 | en 2027W144 | en Thursday in week 14 | fr semaine 14, jeudi"
-    "| es el jueves de la semana 14 | fr 8.IV.2027 | en April 8 '27 | fr J+30 | en 2027 04 08"
+    "| es el jueves de la semana 14 | fr 8.IV.2027 | en April 8 '27 | fr J+30 à 9h | en 2027 04 08"
     "| en day 98 of this year",
     "2028-01-11 09:00": "en week 2 Tuesday",
     "04-08 16:45": "en 20270408T1645 | fr 20270408T144500Z | es el 8 de abril a las 16'45",
@@ -53,6 +53,7 @@ SERIES = {
     "03-12 07:00, 03-15 07:00, 03-16 07:00": "en mon-fri 7am from Friday | es L-V a las 7 desde el viernes",
     "03-13 08:00, 03-14 08:00, 03-20 08:00": "en at weekends, Saturday and Sunday, 8am",
     "03-20 09:00, 04-20 09:00": "es cada día 20 | es los días 20 de cada mes",
+    "03-10 22:00, 03-11 22:00": "es desde mañana y durante 2 días, a las 22h",
     "03-26 09:00, 06-25 09:00, 09-24 09:00": "en the last Friday of every quarter",
     "04-01 09:00, 07-01 09:00": "fr chaque début de trimestre | es el primer día de cada trimestre",
 }

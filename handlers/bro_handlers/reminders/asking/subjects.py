@@ -21,7 +21,7 @@ def of_a_tag(ctx: Context, rest: str) -> str:
 
 def of_a_sentence(ctx: Context, rest: str, tagged: str | None) -> str:
     """`rest` is the sentence less its time. `tagged` is the model's idea of the subject."""
-    folded = Folded(rest)
+    folded = Folded(_without_last(ctx, "fillers", rest))
     start, end = mood.without_courtesy(folded)
     pieces = []
     for cue in _pattern(ctx.feature, "cues").finditer(folded.text, start, end):

@@ -73,7 +73,7 @@ def _an_hour_and_ten(unit: str, minutes: int, hours: int = 1) -> Length | None:
 @rule("delay", "<in> {unit} <and> {minutes:plain_minutes} (<uncounted>|<minute_word>)")
 def _in_an_hour_and_ten(unit: str, minutes: int) -> Mention | None:
     length = _an_hour_and_ten(unit, minutes)
-    return length and length.as_delay()
+    return length.as_delay() if length else None
 
 
 @rule("quantity", "{minutes:number} <minute_word> {seconds:two_digits} <pause>")

@@ -249,9 +249,11 @@ class Choice:
     def _is_added(self, run: Run) -> bool:
         """Whether this length may adjust the time just before it: "at noon, less ten minutes"."""
         words = self._words
+        if words.starts(run.start, "during", "for"):
+            return False
         is_in_weeks = words.follows(run.end, "unit") and (run.mention.length or Length()).days >= 14
         if is_in_weeks and words.follows(run.start, "weekday") and not self.mention.repeats:
-            return words.starts(run.start, "digits", "cardinal")  # "Monday two weeks"
+            return True  # "Monday two weeks"
         start = words.back(run.start, "plus", "minus")
         if words.starts(run.start, "part"):
             start = words.back(run.start, "and", "plus", "minus")

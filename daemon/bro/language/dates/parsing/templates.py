@@ -7,7 +7,8 @@ _SIGN = re.compile(r"([()\[\]|])")
 
 def expand(template: str) -> list[str]:
     """Every text that the template stands for."""
-    texts, choices = [""], []
+    texts = [""]
+    choices: list[str] = []
     # For each group that is open: the texts that lead to it, and the choices of the group around.
     groups: list[tuple[list[str], list[str]]] = []
     for piece in _SIGN.split(template):
