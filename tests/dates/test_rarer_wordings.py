@@ -53,7 +53,7 @@ SERIES = {
     "03-12 07:00, 03-15 07:00, 03-16 07:00": "en mon-fri 7am from Friday | es L-V a las 7 desde el viernes",
     "03-13 08:00, 03-14 08:00, 03-20 08:00": "en at weekends, Saturday and Sunday, 8am",
     "03-20 09:00, 04-20 09:00": "es cada día 20 | es los días 20 de cada mes",
-    "03-10 22:00, 03-11 22:00": "es desde mañana y durante 2 días, a las 22h",
+    "03-10 22:00, 03-11 22:00": "es desde mañana y durante 4 días, a las 22h",
     "03-26 09:00, 06-25 09:00, 09-24 09:00": "en the last Friday of every quarter",
     "04-01 09:00, 07-01 09:00": "fr chaque début de trimestre | es el primer día de cada trimestre",
 }

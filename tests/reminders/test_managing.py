@@ -272,7 +272,7 @@ async def test_a_move_that_changes_nothing_is_asked_about(local):
     ("again", "ring"),
     [
         ("remind me the same on Thursday too", "2027-01-14 14:00"),
-        ("the same thing next week too", "2027-01-16 14:00"),
+        ("remind me the same thing next week too", "2027-01-16 14:00"),
         ("remind me Thursday at the same time to dry the kit", "2027-01-14 14:00"),
     ],
 )

@@ -30,6 +30,7 @@ def from_sentence(ctx: Context, sentence: Sentence) -> dict[str, Json] | None:
     when = dates.extract(sentence, ctx.lang)
     has_time = when.names_a_day or when.is_timed or when.is_delay or when.repeats
     has_time |= when.offset is not None or when.insists
+    has_time |= when.names_a_stretch and subjects.says(ctx, "same", sentence)
     if subjects.asks_for_none(ctx, sentence, has_time):
         return None
     if not has_time and subjects.says(ctx, "timer", sentence.partition(" ")[0]):

@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
-from bro.clock import DAY, HOUR
+from bro.clock import DAY
 from bro.language.dates.mention import Length, Mention
+from bro.language.dates.parsing.bare_lengths import as_meant
 from bro.language.dates.parsing.languages import Parse
 from bro.language.dates.parsing.merging import merged
 from bro.language.dates.parsing.phrases import correction_before, is_cued, opens
@@ -11,7 +12,6 @@ from bro.language.dates.parsing.runs import Run, is_subject_mark, past_glue
 
 _LONGEST_JOINER = 5  # tokens
 _NEAR_HOURS = 3
-_LATE_HOURS = range(13, 24)
 _CLAUSE_SIGNS = (",", ".", ";", "!", "\n")
 
 
@@ -23,7 +23,7 @@ class Choice:
         self.mention = Mention()
         self.used: list[Run] = []
         self.plain: set[int] = set()
-        runs = self._before_the_colon([self._as_meant(run) for run in parse.runs])
+        runs = self._before_the_colon([as_meant(parse.words, run) for run in parse.runs])
         times = [run for run in runs if not run.is_solitary]
         self._lengths = {run.start: run.end for run in runs if run.is_solitary}
         if times:
@@ -37,33 +37,6 @@ class Choice:
                     self._consider_a_length(run)
             self._check_the_hour(times)
         self.used.sort(key=lambda run: run.start)
-
-    def _as_meant(self, run: Run) -> Run:
-        """ "20 min" is a delay where it opens the text or sets a timer. "Run 2h" is a length."""
-        words, mention = self._words, run.mention
-        is_timer = words.holds("timer")
-        if mention.may_be_delay and len(run.phrases) == 1:
-            if words.holds("morning_hint") or words.holds("alarm_hint"):
-                return replace(run, mention=replace(mention, may_be_delay=False))
-            if not (opens(words, run.start) or words.holds("cue") or mention.minute):
-                length = Length(seconds=mention.as_delay().seconds)
-                return self._retyped(run, "length", Mention(phrases=1, length=length))
-        if mention.length is None or not run.is_solitary:
-            return run
-        is_announced = words.starts(run.start, "during", "for", "the_next", "the_plural")
-        follows_a_cue = words.follows(run.start, "cue") and not words.starts(run.start, "during")
-        is_timer |= words.holds("alarm_hint") or words.holds("morning_hint")
-        is_short = mention.length.roughly < DAY
-        hours = mention.length.roughly / HOUR
-        if run.start == 0 and hours in _LATE_HOURS and run.end == 2 and not is_timer:  # "17hrs"
-            either = Mention(phrases=1, hour=int(hours), is_24h=True, may_be_delay=True)
-            return self._retyped(run, "clock", either)
-        if (is_short and (is_timer or follows_a_cue)) or (run.start == 0 and not is_announced):
-            return self._retyped(run, "bare_delay", replace(mention.length.as_delay(), phrases=1))
-        return run
-
-    def _retyped(self, run: Run, symbol: str, mention: Mention) -> Run:
-        return Run((replace(run.phrases[0], symbol=symbol, mention=mention),), mention, run.score)
 
     def _before_the_colon(self, runs: list[Run]) -> list[Run]:
         """All that follows a time and a colon is the subject."""

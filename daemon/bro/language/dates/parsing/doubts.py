@@ -1,6 +1,5 @@
 """The words beside a time that may change it, and that no rule read. Dropping them is a guess."""
 
-import re
 from collections.abc import Collection, Sequence
 
 from bro.language.dates.mention import Mention
@@ -8,6 +7,7 @@ from bro.language.dates.parsing.languages import Parse
 from bro.language.dates.parsing.phrases import CORRECTING, is_possessive, opens
 from bro.language.dates.parsing.runs import Run, past_glue
 from bro.language.dates.parsing.tokens import binds
+from bro.language.dates.parsing.zones import looks_like_a_zone
 
 # Classes of words that name a day, or a stretch of days.
 _DAYS = (
@@ -30,8 +30,6 @@ _BOUNDS = ("until", "except", "starting", "during", "every", "between", "through
 _PREPOSITIONS = (*_BOUNDS, "in", "in_month", "at", "on", "this", "next", "direction", "about")
 _NUMBERS = ("digits", "cardinal", "rank")
 _LOOK_AHEAD = 3
-_REGIONS = ("Africa", "America", "Asia", "Atlantic", "Australia", "Europe", "Indian", "Pacific")
-_ZONE_CODE = re.compile(r"[A-Z]{2,4}T|H[NA][A-Z]{1,2}|MSK|OEZ|TU")
 
 
 class Doubts:
@@ -122,26 +120,13 @@ class Doubts:
             words.past(start, "unread", "unit")
         ):
             return start
-        if self._is_an_unknown_zone(start) or self._is_a_fraction(start):
+        if self._mention.hour is not None and looks_like_a_zone(words, start):
+            return start
+        if self._is_a_fraction(start):
             return start
         if words.starts(start, *_DAYS_IN_CONTEXT) and self._lacks_day:
             return start if words.source(start, start + 1).islower() else None
         return start if self._is_loose_number(start, is_after=True) else None
-
-    def _is_an_unknown_zone(self, place: int) -> bool:
-        """ "9am WAT", "9am Lagos time"."""
-        words, typed = self._words, self._words.source(place, place + 1)
-        if self._mention.hour is None or not words.tokens[place].is_word:
-            return False
-        is_a_bracketed_place = words.follows(place, "(") and words.starts(place, "place")
-        is_a_tz_name = typed in _REGIONS and words.starts(place + 1, "/")
-        if words.starts(place, "zone_word") or is_a_bracketed_place or is_a_tz_name:
-            return True
-        is_a_code = _ZONE_CODE.fullmatch(typed) is not None and not words.text.isupper()
-        is_a_code &= not words.starts(place, "not_a_zone")
-        is_a_place = words.starts(place + 1, "time_after") and not words.is_pause(place)
-        is_a_place |= typed.istitle() and words.holds("time_after", place + 2, place + 3)
-        return is_a_code or (is_a_place and not words.starts(place, "determiner", "same_time"))
 
     def _is_a_fraction(self, place: int) -> bool:
         """As "and a half" is, unlike "half term"."""
