@@ -78,3 +78,12 @@ async def test_unmarked_signals_are_paged_and_bounded_but_a_wait_stays(local, mo
     local.clock.now += 91 * DAY
     await local.advance(1)
     assert await listed(local) == [wait]
+
+
+async def test_a_long_list_of_signals_is_counted_whole_and_keeps_its_order(local, monkeypatch):
+    monkeypatch.setattr(records, "_READ_AT_ONCE", 4)
+    for number in range(17):
+        await send(local, "INFO", "review@laptop", str(number))
+    assert [each["payload"] for each in await listed(local)] == list(map(str, range(17)))
+    shown = await local.say("#signals")
+    assert "17" in shown.splitlines()[0] and "2 more" in shown

@@ -1,6 +1,7 @@
 """The signal bus in the chat. The phone speaks as the home, and may act for any machine."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from bro.api import Answer, Ask, Briefing, Context, Effect, Part, Refusal, Reply, Use, Wants, Word
 from bro_handlers.signals import phrases, postponing, wording
@@ -59,16 +60,18 @@ def signals(ctx: Context, target: Word | None = None) -> Answer:
             else directory.checked_instance(ctx, target)
         )
         listed = list(reading.pending_for(ctx, name))
-        heading = ctx.t("pending_for" if listed else "none_for", name=name, count=len(listed))
+        count = len(listed)
+        heading = ctx.t("pending_for" if listed else "none_for", name=name, count=count)
     else:
-        name, listed = None, list(records.pending_first(ctx.db, ctx.now()))
-        heading = ctx.t("signals" if listed else "no_signals", count=len(listed))
+        name, count = None, records.count_current(ctx.db, ctx.now())
+        listed = list(islice(records.pending_first(ctx.db, ctx.now()), wording.LISTED))
+        heading = ctx.t("signals" if listed else "no_signals", count=count)
     waits = [
         wording.wait_line(ctx, each)
         for each in records.waits(ctx.db)
         if name in (None, each.sender, each.target)
     ]
-    parts = [heading, wording.signal_list(ctx, listed, name)]
+    parts = [heading, wording.signal_list(ctx, listed, count, name)]
     if waits:
         parts.append(ctx.t("waits", listing="\n".join(waits[:15])))
     about = ("signal", records.number_of(ctx.db, listed[0])) if len(listed) == 1 else None

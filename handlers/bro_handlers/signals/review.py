@@ -86,7 +86,7 @@ def _tell_of_signals(ctx: Context) -> None:
     if arrived:
         ctx.db.set_fact(_TOLD_AT, [*_lately_told(ctx), ctx.now()])
     if len(arrived) > _TOLD_ONE_BY_ONE:
-        latest_first = wording.signal_list(ctx, arrived[::-1])
+        latest_first = wording.signal_list(ctx, arrived[::-1], len(arrived))
         ctx.notify(ctx.t("signals_arrived", count=len(arrived), listing=latest_first))
         return
     for each in arrived:

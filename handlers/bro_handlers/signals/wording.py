@@ -7,7 +7,7 @@ from bro.text import excerpt
 from bro_handlers.signals.exchange import checkpoint, reading
 from bro_handlers.signals.rules.model import Claim, Signal
 
-_LISTED = 15
+LISTED = 15
 _PAYLOAD_IN_LIST = 200
 
 
@@ -24,14 +24,17 @@ def signal_text(ctx: Context, signal: Signal, *, whole: bool = False) -> str:
     return "\n".join(lines)
 
 
-def signal_list(ctx: Context, signals: Sequence[Signal], viewer: str | None = None) -> str:
+def signal_list(
+    ctx: Context, signals: Sequence[Signal], count: int, viewer: str | None = None
+) -> str:
+    """The first of these `signals`, of which there are `count` in all."""
     blocks = []
-    for position, each in enumerate(signals[:_LISTED]):
+    for position, each in enumerate(signals[:LISTED]):
         state = ctx.t(f"state_{reading.state(ctx, each, viewer)}")
         whole = len(signals) == 1 or (position == 0 and each.type == "CHECKPOINT")
         blocks.append(f"{each.id} ({state})\n{signal_text(ctx, each, whole=whole)}")
-    if len(signals) > _LISTED:
-        blocks.append(ctx.t("and_more", count=len(signals) - _LISTED))
+    if count > LISTED:
+        blocks.append(ctx.t("and_more", count=count - LISTED))
     return "\n\n".join(blocks)
 
 

@@ -99,6 +99,11 @@ def current(db: Database, now: float, where: str = "1", *parameters: object) -> 
     return signals(db, unarchived, *parameters, now - ARCHIVED_AFTER)
 
 
+def count_current(db: Database, now: float) -> int:
+    sql = "SELECT count(*) FROM signals WHERE settled_at IS NULL OR settled_at > ?"
+    return int(db.value(sql, now - ARCHIVED_AFTER))
+
+
 def waits(db: Database) -> list[Signal]:
     return signals(db, _IS_WAITING)
 
