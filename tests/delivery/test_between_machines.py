@@ -8,7 +8,7 @@ import pytest
 
 from bro.bus import key_record
 from bro.clock import DAY, HOUR, MINUTE
-from bro.errors import InputError
+from bro.errors import BroError, InputError
 from bro.nostr.courier import Priority
 from bro.nostr.event import Event
 from bro.testing import FakeClock, run_local
@@ -87,6 +87,17 @@ async def test_a_peer_that_takes_a_name_is_refused_and_both_ends_are_told(
     await laptop.advance(MINUTE)
     await exchange(local, laptop, server)
     assert local.notices[1:] == ["🔔 [attic] the disk has failed"]
+
+
+async def test_the_first_send_that_the_home_refuses_promises_nothing(local, laptop):
+    await exchange(local, laptop)
+    rename(laptop, "x@desktop")
+    laptop.owner.network.learn_lists = lambda: asyncio.sleep(0)
+    sending = asyncio.create_task(laptop.call("send", text="the disk has failed"))
+    await asyncio.sleep(0.01)
+    await exchange(local, laptop)
+    with pytest.raises(BroError, match="refuses this machine"):
+        await sending
 
 
 async def test_a_signal_in_another_machines_name_is_dropped(local, laptop, joined):
