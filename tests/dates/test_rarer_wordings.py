@@ -127,3 +127,15 @@ def test_a_bare_number_is_a_change_and_no_span():
 def test_minutes_alone_are_a_span_only_as_a_whole_message():
     assert [each.kind for each in dates.spans("mejor y cuarto", "es")] == ["hour"]
     assert dates.spans("compra kilo y cuarto", "es") == []
+
+
+OLD_HOURS = {
+    5: "en shift the 5pm one to 7pm | en the 5 o'clock one, make it 7 | es la de las 5 pásala a las 7",
+    17: "fr celui de 17h, passe-le à 19h",
+}
+
+
+@pytest.mark.parametrize(("lang", "text", "hour"), cases(OLD_HOURS))
+def test_a_correction_may_name_the_old_hour_first(lang, text, hour):
+    change = dates.change(text, lang)
+    assert (change.old.hour, change.to.hour % 12) == (hour, 7)

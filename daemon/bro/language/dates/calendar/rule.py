@@ -101,8 +101,14 @@ class Rule:
 
         A time that the clocks skip comes an hour later. One that they repeat comes once.
         """
-        rings = self._from(now - _CLOCK_CHANGE, now.tzinfo)
-        return next((each for each in rings if each.timestamp() > now.timestamp()), None)
+        return next(self.rings(now), None)
+
+    def rings(self, now: datetime) -> Iterator[datetime]:
+        """Those after `now`, in order. There may be no end to them."""
+        for ring in self._from(now - _CLOCK_CHANGE, now.tzinfo):
+            if ring.timestamp() > now.timestamp():
+                yield ring
+                now = ring
 
     def _from(self, earliest: datetime, zone: tzinfo | None) -> Iterator[datetime]:
         is_floating = self.start.tzinfo is None

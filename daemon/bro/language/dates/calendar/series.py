@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
+from heapq import merge
 from typing import TypedDict
 
 from bro.language.dates.calendar.rule import Rule
@@ -47,24 +48,26 @@ class Series:
 
     def after(self, now: datetime) -> datetime | None:
         """The next ring after `now`, or None after the last."""
-        while True:
-            rings = [ring for rule in self.rules if (ring := rule.after(now)) is not None]
-            if not rings:
-                return None
-            ring = min(rings, key=datetime.timestamp)
-            wall = ring.replace(tzinfo=None)
-            gap_ends = [end for start, end in self.gaps if start <= wall < end]
-            if not gap_ends:
-                return ring
-            now = max(
-                ring, (max(gap_ends) - _SECOND).replace(tzinfo=now.tzinfo), key=datetime.timestamp
-            )
+        return next(self.rings(now), None)
 
     def rings(self, now: datetime) -> Iterator[datetime]:
         """Those after `now`. There may be no end to them."""
-        while (ring := self.after(now)) is not None:
-            yield ring
-            now = ring
+        coming = self._of_its_rules(now)
+        while (ring := next(coming, None)) is not None:
+            if ring.timestamp() <= now.timestamp():
+                continue  # two rules ring at once
+            now, wall = ring, ring.replace(tzinfo=None)
+            gap_ends = [end for start, end in self.gaps if start <= wall < end]
+            if not gap_ends:
+                yield ring
+                continue
+            gap_end = (max(gap_ends) - _SECOND).replace(tzinfo=ring.tzinfo)
+            if gap_end.timestamp() > ring.timestamp():  # a pause may hold any number of rings
+                now = gap_end
+                coming = self._of_its_rules(now)
+
+    def _of_its_rules(self, now: datetime) -> Iterator[datetime]:
+        return iter(merge(*(rule.rings(now) for rule in self.rules), key=datetime.timestamp))
 
     def last(self, now: datetime) -> datetime | None:
         """The last ring, if there is one and it is after `now`."""

@@ -23,6 +23,10 @@ WEAK = (
 GUESSED = ("guessed_day", "guessed_delay", "guessed_rhythm", "guessed_zone")
 # These often belong to the subject ("run for 20 minutes"), so they join no other phrase at first.
 SOLITARY = ("length", "count")
+_BEFORE_A_STAND_IN = (
+    *("the", "this", "next", "previous", "digits", "meridiem", "short_meridiem", "oclock"),
+    *("named_hour", "weekday", "period"),
+)
 CORRECTING = ("correction", "filler", ",", ".", "-", "…", "!")
 
 
@@ -90,6 +94,8 @@ def _in_context(words: Words, phrase: Phrase, is_answer: bool) -> Phrase | None:
         is_a_feast = phrase.symbol == "weak_day" and words.past(start, "holiday") > start + 1
         return replace(phrase, symbol="day") if is_a_feast else phrase
     if phrase.symbol == "weak_clock" and words.starts(start, "article"):  # "demain un café"
+        return None
+    if words.starts(start, "stand_in") and words.follows(start, *_BEFORE_A_STAND_IN):
         return None
     if start in words.slips and phrase.symbol == "day":
         return replace(phrase, symbol="weak_day")

@@ -22,6 +22,8 @@ _SMALL = (
     "except",
     "instead_of",
     "because",
+    "moving",
+    "stand_in",
 )
 _SHORT = ("short_unit", "short_meridiem")
 
