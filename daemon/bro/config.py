@@ -4,6 +4,7 @@ import os
 import re
 import tomllib
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, get_args
 
@@ -17,6 +18,8 @@ from bro.jsonio import Json
 from bro.settings import Section, Settings
 
 _CURLY_QUOTES = re.compile("[“”‘’«»]")
+# The station and each of its owners read the same `bro.toml`. Nothing changes the result.
+_loads = lru_cache(maxsize=4)(tomllib.loads)
 
 
 def settings_class(sections: Mapping[str, type[Section]]) -> type[Settings]:
@@ -94,7 +97,7 @@ def _inherited(model: type[Settings], tables: Json) -> Json:
 
 def _parse(file: Path, text: str) -> Json:
     try:
-        return tomllib.loads(text)
+        return _loads(text)
     except tomllib.TOMLDecodeError as error:
         place = re.search(r" \(at (?:line (\d+), column \d+|end of document)\)", str(error))
         lines = text.split("\n")
