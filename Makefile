@@ -41,7 +41,7 @@ learn: model
 test: install .venv/installed-dev
 	$(PYTEST) -n 3 -m 'not heavy' $(ARGS)
 
-# The rest: browsers, Ollama, IPFS, Alertmanager, Whisper, and the embedding model's download and accuracy.
+# The rest: browsers, Ollama, IPFS, Alertmanager, OCR, Whisper and the embedding model.
 test-heavy: install .venv/installed-dev
 	$(PYTEST) -n 2 -m heavy $(ARGS)
 

@@ -17,7 +17,7 @@ from tests.support.phone import Phone
 from tests.support.relays import Relay
 from tests.support.shared import service_url
 
-HEAVY_FIXTURES = {"chromium", "hub", "kubo", "ollama", "whisper"}
+HEAVY_FIXTURES = {"builtin_model", "chromium", "kubo", "ollama", "samples", "whisper"}
 
 settings.register_profile("quick", derandomize=True, database=None, deadline=None, max_examples=150)
 settings.load_profile("quick")

@@ -105,7 +105,6 @@ def test_no_benchmark_sentence_is_an_example():
 
 
 @pytest.mark.parametrize("lang", ["fr", "es", "en"])
-@pytest.mark.heavy
 async def test_nine_in_ten_go_right_with_one_false_trigger_in_a_hundred_at_most(bro, lang):
     if lang == "en":  # every command, and one other sentence in three: the benchmark reads them all
         everything = benchmark.clinc(shared_data(benchmark.CLINC))

@@ -15,7 +15,10 @@ LONGEST_ORDER = 100_000
 
 # The modules that are worth importing for each program.
 PROGRAMS = {
-    "bro": ["bro.cli.app", "bro.cli.chat", "bro.cli.run", "bro.station.daemon", "typer._adapters"],
+    "bro": [
+        *("bro.cli.app", "bro.cli.chat", "bro.cli.run", "bro.station.daemon"),
+        *("bro.mcp.server", "httpx"),
+    ],
     "bro.models.worker": ["bro.models.worker", "bro.models.qdrant"],
     "bro_handlers.planner.worker": ["bro_handlers.planner.worker"],
     "bro_handlers.watch.parsing.worker": ["bro_handlers.watch.parsing.worker"],
@@ -92,6 +95,7 @@ def become(order, streams):
     os.chdir(order["folder"])
     os.environ.clear()
     os.environ.update(order["environment"])
+    sys.path[:0] = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
     sys.argv = [order["program"], *order["arguments"]]
 
 

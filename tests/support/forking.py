@@ -2,7 +2,7 @@
 
 The result is a real child of the test, with its own arguments, environment and streams, so
 `subprocess`, asyncio and signals treat it as any other. Whatever a fork could not reproduce, such
-as another `PYTHONPATH` or locale, is started the usual way.
+as another locale, is started the usual way.
 """
 
 import ctypes
@@ -21,8 +21,9 @@ from tests.support.home import BRO
 from tests.support.shared import ROOT
 
 _PR_SET_CHILD_SUBREAPER = 36
-# No import reads these, so a fork may be given other values than its server.
-_READ_LATE = ("BRO_", "PYTEST_", "NOTIFY_SOCKET", "WATCHDOG_")
+# A fork may be given other values of these than its server. Its `PYTHONPATH` can add modules,
+# and cannot replace those that are loaded.
+_READ_LATE = ("BRO_", "PYTEST_", "NOTIFY_SOCKET", "WATCHDOG_", "PYTHONPATH")
 
 _execute = subprocess.Popen._execute_child
 _SIGNATURE = inspect.signature(_execute)
