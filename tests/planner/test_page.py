@@ -1,4 +1,4 @@
-"""`bro plan serve`, in a real browser. Screenshots are left in the test's temporary folder."""
+"""`bro plan serve`, in a real browser. A failed test leaves its screenshots in its temporary folder."""
 
 import json
 import re
