@@ -30,7 +30,9 @@ READ = {
     "03-14 03:00": "fr la nuit de samedi à dimanche à 3h | es la noche del sábado al domingo a las 3",
     "03-09 11:50": "en in 2 hours minus 10 minutes | fr dans deux heures moins dix | es en hora y 50",
     "03-09 10:15": "fr ds 1/4 d'h | en in 10 minutes, no, 15 | es en 5 min, perdón, 15 min",
+    "03-09 10:40": "en pasta, 40 min, buzz me",
     # Corrections inside a message
+    "03-12 17:00": "en Friday at 5pm, not today | fr vendredi 17h, pas jeudi",
     "03-10 21:00": "en remind me tomorrow at 8pm no 9 | fr demain 20h, non attends, 21h"
     "| es mañana a las 8 de la noche llamar a Eva, digo, a las 9",
     # The event is context, and the time is beside the verb that asks
@@ -54,6 +56,8 @@ SERIES = {
     "03-13 08:00, 03-14 08:00, 03-20 08:00": "en at weekends, Saturday and Sunday, 8am",
     "03-20 09:00, 04-20 09:00": "es cada día 20 | es los días 20 de cada mes",
     "03-10 22:00, 03-11 22:00": "es desde mañana y durante 4 días, a las 22h",
+    "03-11 07:00, 03-12 07:00": "fr cinq jours d'affilée à partir de jeudi 7h",
+    "03-20 10:00, 04-20 10:00": "es el día 20, mes a mes, a las 10",
     "03-26 09:00, 06-25 09:00, 09-24 09:00": "en the last Friday of every quarter",
     "04-01 09:00, 07-01 09:00": "fr chaque début de trimestre | es el primer día de cada trimestre",
 }
@@ -69,6 +73,9 @@ LEFT_BESIDE = {
     "zone": "en Friday 9am WAT | en 2pm Asia/Dhaka | fr lundi 9h HAR | es el lunes 10 am hora Caribe"
     "| en 9am Sao Paulo time | es mañana 10 am (Chile)",
     "number": "fr lundi en douze à 18h | en in 10 minutes no 25 tea | en Monday three weeks",
+    "negation": "es a las 18, el viernes, no hoy,",
+    "spelling": "en this evng at 11 | es esta nxe a las 11",
+    "rhythm": "en always remind me on Friday at 9am | fr lundi 9h piqûre trois semaines de suite",
     "length": "en 9am plus 2 hours | en Friday noon less 2 hours",
     "day": "fr le mardi du Salon à 18h | en the Monday of Fair week | es el otro lunes"
     "| es el jueves no, el siguiente | es requetepasado mañana | fr le 3e trimestre",

@@ -44,6 +44,7 @@ CHATS = [
     (["#remind Monday 9am dentist", "#move 1 half past"], "01-11 09:30"),
     (["#remind Monday 9am dentist", "#move 1 Monday", "Tuesday"], "01-12 09:00"),
     (["#remind Monday 9am dentist", "#remind dentist -> Tuesday"], "01-12 09:00"),
+    (["#remind in 20 min tea", "#move 1 5 more"], "01-08 10:25"),
     (["#remind 1h before dentist", "Monday 9am"], "01-11 08:00"),
     (
         ["#remind twice a day pills", "8am and 8pm"],
@@ -271,12 +272,13 @@ async def test_a_move_that_changes_nothing_is_asked_about(local):
 @pytest.mark.parametrize(
     ("again", "ring"),
     [
+        ("and remind me at 4pm to dry the kit", "2027-01-09 16:00"),
         ("remind me the same on Thursday too", "2027-01-14 14:00"),
         ("remind me the same thing next week too", "2027-01-16 14:00"),
         ("remind me Thursday at the same time to dry the kit", "2027-01-14 14:00"),
     ],
 )
-async def test_the_same_again_keeps_the_hour(local, again, ring):
+async def test_a_second_reminder_takes_from_the_first_what_it_leaves_out(local, again, ring):
     await local.say("#remind tomorrow 2pm wash the kit")
     reply = (await local.say(again)).splitlines()[0]
     assert reply.startswith("✅ Reminder 2")

@@ -40,6 +40,9 @@ def implied(ctx: Context, text: str, draft: Draft) -> list[str]:
     points_back |= draft.when.is_same_hour
     if draft.subject and draft.when.is_same_hour:
         return _its_hour(ctx, _last_reminder(ctx), draft)
+    if draft.subject and _goes_on_that_day(ctx, text, draft):
+        last = _last_reminder(ctx)
+        return [f"{ctx.local(last.rings_at):%Y-%m-%d}"] if last and last.rings_at else []
     if draft.subject:
         named = _named(ctx, draft.subject) if draft.lacks_its_event else None
         return _its_event(ctx, named) if named else []
@@ -64,6 +67,15 @@ def implied(ctx: Context, text: str, draft: Draft) -> list[str]:
             event = dates.plan(when, ctx.said_at(), ctx.lang, usual_hours(ctx)).first
             answers.append(THE_EVENT * draft.lacks_its_event + dates.spell(event))
     return answers
+
+
+def _goes_on_that_day(ctx: Context, text: str, draft: Draft) -> bool:
+    """As "and at six to ring Ana" does, just after a reminder for another day."""
+    when = draft.when
+    is_an_hour = when.is_timed and not (when.is_dated or when.repeats or when.offset or when.unread)
+    return (
+        is_an_hour and ctx.frame.command == "remind" and subjects.opens_with(ctx, "joining", text)
+    )
 
 
 def _asks_again(ctx: Context, text: str) -> bool:

@@ -157,6 +157,9 @@ def _moved(ctx: Context, reminder: Reminder, change: dates.Change) -> Reminder:
         return _insisting(ctx, reminder, to)
     if to.names_only_minutes and reminder.counted_from is not None:
         raise dates.UnclearTime("time_missing")  # a timer was given no hour
+    if change.number is not None and change.is_by and reminder.counted_from is not None:
+        to = dates.Mention(phrases=1, length=dates.Length(seconds=change.number * MINUTE))
+        change = replace(change, to=to, number=None)  # "10 more"
     is_for_all = to.repeats or change.is_for_good or change.is_added
     is_for_all |= dates.extends(dates.Plan(ctx.said_at(), reminder.series), change)
     window = DAY / 2 if change.is_later or reminder.due is None else HOUR

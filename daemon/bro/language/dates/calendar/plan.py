@@ -71,6 +71,9 @@ def _with_its_rhythm(mention: Mention) -> Mention:
     if mention.may_repeat:
         return replace(mention, every=(1, MONTH))
     has_an_end = mention.length is not None or mention.until is not None
+    if mention.excepted and mention.names_a_day and not has_an_end:  # "on Friday, not today"
+        are_days = all(each.names_a_day or each.weekdays for each in mention.excepted)
+        return replace(mention, excepted=()) if are_days else mention
     if (has_an_end or mention.excepted) and mention.is_timed:
         return replace(mention, every=(1, DAY))
     if mention.start is not None and mention.more_hours:

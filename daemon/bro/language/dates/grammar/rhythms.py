@@ -62,6 +62,11 @@ def _every_morning(part: Mention, count: int = 1) -> Mention:
     return replace(part, every=(count, DAY))
 
 
+@rule("rhythm", "[<during>|<for>] {count:number} {unit} <in_a_row>")
+def _days_in_a_row(count: int, unit: str) -> Mention | None:
+    return Mention(every=(1, DAY), length=Length(days=count)) if unit == "day" else None
+
+
 @rule("rhythm", "<all_week>")
 def _all_week() -> Mention:
     return Mention(every=(1, DAY), this_week=True)

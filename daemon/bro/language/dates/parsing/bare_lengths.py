@@ -24,14 +24,15 @@ def as_meant(words: Words, run: Run) -> Run:
     if mention.length is None or not run.is_solitary:
         return run
     is_announced = words.starts(run.start, "during", "for", "the_next", "the_plural")
-    follows_a_cue = words.follows(run.start, "cue") and not words.starts(run.start, "during")
+    is_by_a_cue = words.follows(run.start, "cue") and not words.starts(run.start, "during")
+    is_by_a_cue |= words.starts(words.past(run.end, ","), "cue") and not is_announced
     is_timer |= words.holds("alarm_hint") or words.holds("morning_hint")
     is_short = mention.length.roughly < DAY
     hours = mention.length.roughly / HOUR
     if run.start == 0 and hours in _LATE_HOURS and run.end == 2 and not is_timer:  # "17hrs"
         either = Mention(phrases=1, hour=int(hours), is_24h=True, may_be_delay=True)
         return _retyped(run, "clock", either)
-    if (is_short and (is_timer or follows_a_cue)) or (run.start == 0 and not is_announced):
+    if (is_short and (is_timer or is_by_a_cue)) or (run.start == 0 and not is_announced):
         return _retyped(run, "bare_delay", replace(mention.length.as_delay(), phrases=1))
     return run
 

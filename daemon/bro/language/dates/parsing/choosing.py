@@ -73,7 +73,9 @@ class Choice:
         is_later = run.start > self._main.start
         joint = merged(ours, theirs) if is_later else merged(theirs, ours)
         joiner = self._joiner(run)
-        if joiner == "correction" or (joint is None and self._takes_back(run)):
+        if self._may_be_negated(run):
+            self._doubt(run, rival=ours.amended(theirs))
+        elif joiner == "correction" or (joint is None and self._takes_back(run)):
             self._correct(run)
         elif joiner == "instead_of" and joint is None:
             self._use(run, ours)
@@ -90,6 +92,13 @@ class Choice:
             self._doubt(run, rival=ours)
         else:
             self._use(run, joint)
+
+    def _may_be_negated(self, run: Run) -> bool:
+        """ "El lunes, no el martes" may mean either day, since "no" also corrects."""
+        words = self._words
+        start = words.back(run.start, "instead_of")
+        is_either = start < run.start and words.starts(start, "correction")
+        return is_either and words.follows(start, ",") and run.mention.is_dated
 
     def _takes_back(self, run: Run) -> bool:
         """As the end of "at five to ring Ana, no wait, at six" does."""

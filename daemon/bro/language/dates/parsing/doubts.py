@@ -187,6 +187,8 @@ class Doubts:
             return not self._mention.is_delay and self._mention.offset is None
         if self._mention.repeats and words.starts(place, *_BOUNDS):
             return words.starts(place, "until") or self._leads_to_a_time(place, *_BOUNDS)
+        if self._hints_at_a_rhythm(place) or self._may_be_a_part_of_today(place):
+            return True
         if self._is_part_of_the_subject(place):
             return False
         if self._lacks_day and self._names_a_day(place):
@@ -194,6 +196,27 @@ class Doubts:
         if self._mention.repeats and words.starts(place, "unread"):
             return words.follows(words.back(place, "the"), *_PREPOSITIONS)
         return self._lacks_hour and self._names_an_hour(place)
+
+    def _hints_at_a_rhythm(self, place: int) -> bool:
+        """As "always remind me" and "three weeks in a row" do, of a time that rings once."""
+        words = self._words
+        if self._mention.repeats or self._mention.may_repeat:
+            return False
+        if words.starts(place, "in_a_row"):
+            return words.follows(place, "unit", "period", "period_or_day")
+        is_by_a_cue = words.follows(place, "cue") or words.starts(
+            words.past(place, "always"), "cue"
+        )
+        return words.starts(place, "always") and is_by_a_cue
+
+    def _may_be_a_part_of_today(self, place: int) -> bool:
+        """As "this evng" may be, just before or after an hour that is am or pm."""
+        words, mention = self._words, self._mention
+        is_open = mention.hour is not None and not (mention.period or mention.is_24h)
+        if not (is_open and self._lacks_day and words.starts(place, "this")):
+            return False
+        is_beside = place - 1 in self._taken or place + 2 in self._taken
+        return is_beside and place + 1 in self._loose and not words.starting[place + 1]
 
     def _is_part_of_the_subject(self, place: int) -> bool:
         words = self._words
