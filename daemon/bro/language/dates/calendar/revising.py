@@ -153,6 +153,8 @@ def _revised_once(
     old: datetime, change: Change, now: datetime, lang: str, usual: UsualHours | None
 ) -> Plan:
     to = change.to.like(old)
+    if to.excepted and not (to.is_dated or to.repeats):  # "at 6, except on Sundays"
+        to = replace(to, every=(1, DAY))
     if to.is_dated or to.weekdays or to.start:
         return _on_another_day(old, replace(change, to=to), now, lang, usual)
     same_day = replace(to, **Mention.of(old.date()).day_part)
