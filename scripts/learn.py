@@ -10,8 +10,8 @@ import sys
 from dataclasses import astuple
 
 from bro.jsonio import dump_json
+from bro.models.files import DIGEST_FILE, SHIPPED
 from bro.models.intents import learning
-from bro.models.intents.wording import DIGEST_FILE, SHIPPED
 from bro.models.prepare import learn_meaning
 from bro.settings import BUILTIN_MODEL
 from bro.station.services import full_registry

@@ -1,7 +1,7 @@
 import pytest
 
 from benchmarks.dialogues import DEVELOPMENT, load
-from bro.models.intents.wording import DIGEST_FILE, SHIPPED
+from bro.models.files import DIGEST_FILE, SHIPPED
 from bro.testing import installed
 from bro.text import words
 from scripts.learn import digest

@@ -7,13 +7,17 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-import sentencepiece
 from numpy.typing import NDArray
+
+from bro.models.pieces import Pieces
 
 Matrix = NDArray[np.float32]
 
 _MAX_TOKENS = 128
 _TOKENS_PER_BATCH = 1024
+# BLAS copies a large matrix before it multiplies, which for one sentence takes half the time.
+_FEW_TOKENS = 40
+_ROWS_AT_ONCE = 16
 # XLM-R's ids are sentencepiece's shifted by one, with its own special tokens.
 _START, _END, _UNKNOWN = 0, 2, 3
 _WORD_TABLE = "embeddings.word_embeddings.weight"
@@ -22,9 +26,7 @@ _WORD_TABLE = "embeddings.word_embeddings.weight"
 class Bert:
     def __init__(self, folder: Path) -> None:
         self._config = json.loads((folder / "config.json").read_text())
-        self._pieces = sentencepiece.SentencePieceProcessor(
-            model_file=str(folder / "sentencepiece.bpe.model")
-        )
+        self._pieces = Pieces(folder)
         self._file = (folder / "model.safetensors").open("rb")
         header_size = int.from_bytes(self._file.read(8), "little")
         header = json.loads(self._file.read(header_size))
@@ -96,7 +98,11 @@ class Bert:
         return mixed.swapaxes(1, 2).reshape(states.shape)
 
     def _linear(self, states: Matrix, name: str) -> Matrix:
-        flat: Matrix = (self._weights[f"{name}.weight"] @ states.reshape(-1, states.shape[-1]).T).T
+        weight = self._weights[f"{name}.weight"]
+        columns = np.ascontiguousarray(states.reshape(-1, states.shape[-1]).T)
+        if columns.shape[1] <= _FEW_TOKENS:
+            weight = weight.reshape(-1, _ROWS_AT_ONCE, weight.shape[1])
+        flat: Matrix = (weight @ columns).reshape(-1, columns.shape[1]).T
         return (flat + self._weights[f"{name}.bias"]).reshape(*states.shape[:2], -1)
 
     def _norm(self, states: Matrix, name: str) -> Matrix:

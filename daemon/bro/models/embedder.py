@@ -17,8 +17,8 @@ from bro.clock import HOUR, MINUTE, woken
 from bro.errors import SWITCHED_OFF, Cause, Unavailable
 from bro.jsonio import Json, dump_json
 from bro.language.examples import Example
-from bro.models.files import find_model
-from bro.models.intents.wording import DIGEST_FILE, MEANING_FILE, SHIPPED, SHIPPED_WORDING, Wording
+from bro.models.files import DIGEST_FILE, MEANING_FILE, SHIPPED, find_model, pieces_table
+from bro.models.intents.wording import SHIPPED_WORDING, Wording
 from bro.nostr.pacing import backoff
 from bro.paths import cache_folder, shipped
 from bro.process import Helper
@@ -228,7 +228,10 @@ class Embedder:
         return "its preparation stopped; see the log"
 
     def _has_model(self) -> bool:
-        return self._settings.embedding.backend != "builtin" or find_model(self.model) is not None
+        if self._settings.embedding.backend != "builtin":
+            return True
+        folder = find_model(self.model)
+        return folder is not None and pieces_table(folder).exists()
 
     def _is_prepared(self) -> bool:
         return self._has_model() and Path(self._setup["learnt"], MEANING_FILE).exists()

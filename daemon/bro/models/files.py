@@ -1,9 +1,23 @@
-"""Where the built-in model's files are. Looking needs no heavy import, so the daemon can do it."""
+"""Where the models' files are. Looking needs no heavy import, so the daemon can do it."""
 
+import hashlib
 import os
 from pathlib import Path
 
-MODEL_FILES = ("config.json", "sentencepiece.bpe.model", "model.safetensors")
+from bro.paths import cache_folder
+
+PIECES_MODEL = "sentencepiece.bpe.model"
+MODEL_FILES = ("config.json", PIECES_MODEL, "model.safetensors")
+
+# What is learnt from the example sentences.
+SHIPPED = Path(__file__).with_name("intents") / "learnt"
+INTENTS_FILE = "intents.bag.gz"
+VOCABULARY_FILE = "vocabulary.json.gz"
+SLOTS_FILE = "slots.crf.gz"
+JOINS_FILE = "joins.crf.gz"
+MEANING_FILE = "meaning.npz"
+# Of the examples that the shipped models were learnt from.
+DIGEST_FILE = "digest.txt"
 
 
 def find_model(name: str) -> Path | None:
@@ -14,6 +28,13 @@ def find_model(name: str) -> Path | None:
         (folder for folder in folders if all((folder / file).is_file() for file in MODEL_FILES)),
         None,
     )
+
+
+def pieces_table(folder: Path) -> Path:
+    """Where the pieces of words are kept, for the model in that folder."""
+    model = (folder / PIECES_MODEL).resolve()
+    digest = hashlib.sha256(f"{model} {model.stat().st_size}".encode())
+    return cache_folder() / f"pieces-{digest.hexdigest()[:16]}.db"
 
 
 def _hub_cache() -> Path:

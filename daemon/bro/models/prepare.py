@@ -22,11 +22,11 @@ from bro.jsonio import Json
 from bro.language.examples import Example
 from bro.models.bert import Matrix
 from bro.models.encoder import Encoder
-from bro.models.files import MODEL_FILES, find_model
+from bro.models.files import MEANING_FILE, MODEL_FILES, find_model
 from bro.models.intents import learning
 from bro.models.intents.meaning import Meaning, plain
 from bro.models.intents.variation import TWO_REQUESTS
-from bro.models.intents.wording import MEANING_FILE
+from bro.models.pieces import write_table
 from bro.paths import cache_folder
 from bro.text import excerpt
 
@@ -63,6 +63,13 @@ def download(model: str) -> None:
         Exception
     ) as error:  # the hub's client raises the errors of whichever HTTP library it was built on
         raise Unavailable("embedding", f"cannot download {model}: {_first_cause(error)}") from error
+
+
+def install(model: str) -> None:
+    if find_model(model) is None:
+        download(model)
+    if folder := find_model(model):
+        write_table(folder)
 
 
 def _first_cause(error: BaseException) -> str:
@@ -116,8 +123,8 @@ def prepare(setup: Json) -> None:
     folder = Path(setup["learnt"])
     with (make_private_folder(cache_folder()) / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)  # another BRO may be doing the same work
-        if setup["backend"] == "builtin" and find_model(setup["model"]) is None:
-            download(setup["model"])
+        if setup["backend"] == "builtin":
+            install(setup["model"])
         if (folder / MEANING_FILE).exists():
             return
         say(step="learning", percent=0)

@@ -21,8 +21,8 @@ from bro.errors import InputError, Unavailable
 from bro.files import read_text
 from bro.jsonio import Json
 from bro.models.encoder import Encoder
+from bro.models.files import MEANING_FILE
 from bro.models.intents.meaning import Meaning, plain
-from bro.models.intents.wording import MEANING_FILE
 
 if TYPE_CHECKING:
     from bro.models.qdrant import VectorIndex

@@ -11,18 +11,12 @@ from bro.files import write_private
 from bro.language.examples import Example
 from bro.language.margin import NO_COMMAND
 from bro.language.sentence import Plain
+from bro.models.files import INTENTS_FILE, JOINS_FILE, SLOTS_FILE, VOCABULARY_FILE
 from bro.models.intents import bag_learning, traits
 from bro.models.intents.traits import Token, Traits
 from bro.models.intents.variation import TWO_REQUESTS, paired, varied, with_links
 from bro.models.intents.vocabulary import Vocabulary
-from bro.models.intents.wording import (
-    INTENTS_FILE,
-    JOIN,
-    JOINS_FILE,
-    OUTSIDE,
-    SLOTS_FILE,
-    VOCABULARY_FILE,
-)
+from bro.models.intents.wording import JOIN, OUTSIDE
 
 Labelled = tuple[list[Traits], list[str]]
 

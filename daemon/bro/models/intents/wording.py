@@ -8,19 +8,11 @@ from pathlib import Path
 import pycrfsuite
 
 from bro.language.wordlists import listed
+from bro.models.files import INTENTS_FILE, JOINS_FILE, SHIPPED, SLOTS_FILE, VOCABULARY_FILE
 from bro.models.intents import traits
 from bro.models.intents.bag import Bag
 from bro.models.intents.traits import Token
 from bro.models.intents.vocabulary import Vocabulary
-
-SHIPPED = Path(__file__).with_name("learnt")
-INTENTS_FILE = "intents.bag.gz"
-VOCABULARY_FILE = "vocabulary.json.gz"
-SLOTS_FILE = "slots.crf.gz"
-JOINS_FILE = "joins.crf.gz"
-MEANING_FILE = "meaning.npz"
-# Of the examples that the shipped models were learnt from.
-DIGEST_FILE = "digest.txt"
 
 JOIN = "join"
 OUTSIDE = "O"
