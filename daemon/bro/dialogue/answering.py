@@ -2,8 +2,8 @@
 
 from bro.dialogue import running
 from bro.dialogue.prompts import Prompts
-from bro.dialogue.reading import AGREEING, Reader
-from bro.dialogue.references import without_times
+from bro.dialogue.reading.reader import AGREEING, Reader
+from bro.dialogue.reading.references import without_times
 from bro.errors import Refusal
 from bro.features.answers import Answer, Wants
 from bro.features.command import Command

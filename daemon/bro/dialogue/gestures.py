@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from bro.attachments import Attached, Medium, described_in, linked_in
-from bro.dialogue.parse import Via
+from bro.dialogue.reading.parse import Via
 from bro.dialogue.router import Router
 from bro.dialogue.running import joined
 from bro.errors import Refusal

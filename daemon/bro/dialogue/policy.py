@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from bro.dialogue import conversation, lessons
-from bro.dialogue.parse import Parse, Via
+from bro.dialogue.reading.parse import Parse, Via
 from bro.dialogue.running import Awaited, Option, Runner, StoredCall
 from bro.features.answers import Answer, Reply, Wants
 from bro.features.command import Call, Command, Effect

@@ -7,10 +7,10 @@ from dataclasses import replace
 
 from bro.dialogue import conversation, lessons
 from bro.dialogue.answering import Answering
-from bro.dialogue.parse import Parse, Via
 from bro.dialogue.policy import Policy
 from bro.dialogue.prompts import Prompts
-from bro.dialogue.reading import Reader
+from bro.dialogue.reading.parse import Parse, Via
+from bro.dialogue.reading.reader import Reader
 from bro.dialogue.running import MODEL_LANE, Runner, joined
 from bro.dialogue.tags import commands_tagged, parse_tag
 from bro.dialogue.undo import MISREAD

@@ -14,6 +14,7 @@ SYNONYM = 0.85
 MISSPELT = 0.75
 
 _SHORTEST_STEM = 3
+_SHORTEST_ABBREVIATION = 4
 _SHORTEST_MISSPELT = 5
 _TWO_SLIPS_FROM = 9
 # A capital that opens neither the text nor a sentence.
@@ -47,7 +48,14 @@ def names_in(text: str) -> set[str]:
     """The folded words that `text` capitalises in mid-sentence."""
     if text.isupper() or text.istitle():
         return set()
-    return set(words(" ".join(_NAME.findall(text))))
+    # A whole word in capitals is more often shouted than named, unless it is as short as a sign.
+    names = [each for each in _NAME.findall(text) if not each.isupper() or len(each) <= 4]
+    return set(words(" ".join(names)))
+
+
+def is_determined(name: str, text: str) -> bool:
+    """Whether an article or a possessive comes just before `name` in `text`."""
+    return not listed("articles").isdisjoint(words(text.partition(name)[0])[-1:])
 
 
 def asking_words() -> frozenset[str]:
@@ -88,6 +96,12 @@ def closeness(term: Term, among: Iterable[str]) -> float:
 def coverage(wanted: Sequence[Term], among: Collection[str]) -> float:
     """The mean `closeness` of the `wanted` terms to the folded words in `among`."""
     return sum(closeness(term, among) for term in wanted) / len(wanted) if wanted else 0.0
+
+
+def abbreviates(term: Term, among: Iterable[str]) -> bool:
+    """Whether `term` is the beginning of one of the folded words in `among`, as "physio" is."""
+    is_long_enough = len(term.word) >= _SHORTEST_ABBREVIATION and not term.is_name
+    return is_long_enough and any(word.startswith(term.word) for word in among)
 
 
 def stems(word: str) -> frozenset[str]:

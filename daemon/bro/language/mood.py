@@ -67,6 +67,13 @@ def joints(text: str) -> list[tuple[int, int]]:
     return [(folded.position(each.start()), folded.position(each.end())) for each in found]
 
 
+def clauses(text: str) -> list[str]:
+    """The parts of `text` between its commas, stops and words such as "but"."""
+    folded = Folded(text)
+    found = re.finditer(rf"(?:(?![,;.!] | {expression('contrasts')} ).)+", folded.text)
+    return [folded.source(*each.span()).strip() for each in found]
+
+
 def is_small_talk(text: str) -> bool:
     """Whether `text` only greets, thanks or nods, if it has any word at all."""
     lists = ("small_talk", "yes", "mild", "around_answers")

@@ -14,7 +14,7 @@ from bro.models.pieces import Pieces
 Matrix = NDArray[np.float32]
 
 _MAX_TOKENS = 128
-_TOKENS_PER_BATCH = 1024
+_TOKENS_PER_BATCH = 512
 # BLAS copies a large matrix before it multiplies, which for one sentence takes half the time.
 _FEW_TOKENS = 40
 _ROWS_AT_ONCE = 16
@@ -38,18 +38,20 @@ class Bert:
         }
         self._word_table_start = 8 + header_size + header[_WORD_TABLE]["data_offsets"][0]
 
-    def encode(self, texts: Sequence[str]) -> Matrix:
-        """The mean of each text's token vectors.
+    def encode(self, texts: Sequence[str], depth: float = 1) -> Matrix:
+        """The mean of each text's token vectors, after that share of the layers.
 
         Texts of equal length run together, so nothing is padded.
         """
+        layers = round(depth * self._config["num_hidden_layers"])
         tokens = [self._tokenise(text) for text in texts]
         vectors = np.empty((len(texts), self._config["hidden_size"]), np.float32)
         by_length = sorted(range(len(texts)), key=lambda row: len(tokens[row]))
         for length, group in itertools.groupby(by_length, key=lambda row: len(tokens[row])):
             rows, step = list(group), _TOKENS_PER_BATCH // length
             for batch in (rows[start : start + step] for start in range(0, len(rows), step)):
-                vectors[batch] = self._forward([tokens[row] for row in batch]).mean(axis=1)
+                states = self._forward([tokens[row] for row in batch], layers)
+                vectors[batch] = states.mean(axis=1)
         return vectors
 
     def _tokenise(self, text: str) -> list[int]:
@@ -67,7 +69,7 @@ class Bert:
         )
         return np.frombuffer(b"".join(rows), np.float32).reshape(len(tokens), len(tokens[0]), -1)
 
-    def _forward(self, tokens: list[list[int]]) -> Matrix:
+    def _forward(self, tokens: list[list[int]], layers: int) -> Matrix:
         states = (
             self._word_vectors(tokens)
             + self._weights["embeddings.position_embeddings.weight"][: len(tokens[0])]
@@ -75,9 +77,7 @@ class Bert:
         states = self._norm(
             states + self._weights["embeddings.token_type_embeddings.weight"][0], "embeddings"
         )
-        for layer in (
-            f"encoder.layer.{number}" for number in range(self._config["num_hidden_layers"])
-        ):
+        for layer in (f"encoder.layer.{number}" for number in range(layers)):
             attended = self._linear(
                 self._attention(states, layer), f"{layer}.attention.output.dense"
             )

@@ -15,19 +15,19 @@ class Encoder:
         self._setup = setup
         self._bert: Bert | None = None
 
-    def encode(self, texts: Sequence[str]) -> Matrix:
-        vectors = (
-            self._builtin(texts) if self._setup["backend"] == "builtin" else self._ollama(texts)
-        )
+    def encode(self, texts: Sequence[str], depth: float = 1) -> Matrix:
+        """Only the built-in model can stop at a `depth` short of its last layer."""
+        is_built_in = self._setup["backend"] == "builtin"
+        vectors = self._builtin(texts, depth) if is_built_in else self._ollama(texts)
         units: Matrix = vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9)
         return units
 
-    def _builtin(self, texts: Sequence[str]) -> Matrix:
+    def _builtin(self, texts: Sequence[str], depth: float) -> Matrix:
         if self._bert is None:
             if (folder := find_model(self._setup["model"])) is None:
                 raise Unavailable("embedding", "the model is not downloaded")
             self._bert = Bert(folder)
-        return self._bert.encode(texts)
+        return self._bert.encode(texts, depth)
 
     def _ollama(self, texts: Sequence[str]) -> Matrix:
         import httpx

@@ -24,7 +24,7 @@ from bro.models.bert import Matrix
 from bro.models.encoder import Encoder
 from bro.models.files import MEANING_FILE, MODEL_FILES, find_model
 from bro.models.intents import learning
-from bro.models.intents.meaning import Meaning, plain
+from bro.models.intents.meaning import DEPTH, Meaning, plain
 from bro.models.intents.variation import TWO_REQUESTS
 from bro.models.pieces import write_table
 from bro.paths import cache_folder
@@ -98,7 +98,7 @@ class ExampleVectors:
             embedded = (100 - _WORDING_SHARE) * start // len(missing)
             say(step="learning", percent=_WORDING_SHARE + embedded)
             batch = missing[start : start + _BATCH]
-            known.update(zip(batch, self._encoder.encode(batch), strict=True))
+            known.update(zip(batch, self._encoder.encode(batch, DEPTH), strict=True))
         if missing:
             draft = self._path.with_suffix(".draft.npz")
             np.savez(draft, texts=list(known), vectors=np.stack(list(known.values())))
@@ -107,7 +107,8 @@ class ExampleVectors:
 
 
 def learn_meaning(setup: Json, examples: Mapping[str, Sequence[str]], folder: Path) -> None:
-    model = hashlib.sha256(f"{setup['backend']} {setup['model']}".encode()).hexdigest()[:16]
+    recipe = f"{setup['backend']} {setup['model']} {DEPTH:.2f}"
+    model = hashlib.sha256(recipe.encode()).hexdigest()[:16]
     store = ExampleVectors(Encoder(setup), cache_folder() / f"examples-{model}.npz")
     labelled = [
         (intent, plain(text))

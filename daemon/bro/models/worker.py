@@ -22,7 +22,7 @@ from bro.files import read_text
 from bro.jsonio import Json
 from bro.models.encoder import Encoder
 from bro.models.files import MEANING_FILE
-from bro.models.intents.meaning import Meaning, plain
+from bro.models.intents.meaning import DEPTH, Meaning, plain
 
 if TYPE_CHECKING:
     from bro.models.qdrant import VectorIndex
@@ -66,7 +66,8 @@ class Worker:
         ).tolist()
 
     def intents(self, texts: list[str]) -> list[dict[str, float]]:
-        return self._meaning.scores(self._encoder.encode([plain(text) for text in texts]))
+        vectors = self._encoder.encode([plain(text) for text in texts], DEPTH)
+        return self._meaning.scores(vectors)
 
     def ids(self, collection: str) -> list[int]:
         return self._index.ids(collection)

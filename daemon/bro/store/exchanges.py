@@ -22,12 +22,14 @@ class Frame:
         intent: What it asked for.
         command: The name of the command that ran.
         things: What the reply, or a later notice, showed or was about.
+        at: When, in seconds since the epoch.
     """
 
     text: str = ""
     intent: str = ""
     command: str = ""
     things: list[Topic] = field(default_factory=list)
+    at: float = 0
 
     def thing(self, kind: str) -> int | None:
         """The number of the last thing shown, if it is of that `kind`."""
@@ -62,7 +64,7 @@ class Exchanges:
         if row is None:
             return Frame()
         things = [(kind, number) for kind, number in json.loads(row["things"])]
-        return Frame(row["text"], row["intent"], row["command"], things)
+        return Frame(row["text"], row["intent"], row["command"], things, row["at"])
 
     def heard(self, request: str, text: str, intent: str) -> None:
         self._db.run(

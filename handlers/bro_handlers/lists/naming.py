@@ -38,7 +38,9 @@ def in_sentence(ctx: Context, sentence: Sentence) -> Named | None:
     elsewhere = set(words(" ".join(sentence.slots("item"))))
     said = [word for word in words(sentence) if word not in elsewhere]
     for each in store.lists(ctx.db):
-        if matching.coverage(_terms(ctx, each.name), said) >= matching.SYNONYM:
+        # A name such as "B&Q" has no word long enough to be a term.
+        wanted = _terms(ctx, each.name) or [matching.Term(word) for word in words(each.name)]
+        if matching.coverage(wanted, said) >= matching.SYNONYM:
             return each
     return None
 
@@ -48,15 +50,10 @@ def last_used(ctx: Context) -> Named | None:
     items = {item.id: item.list for item in store.items(ctx.db)}
     quoted = [(kind, ctx.replied_to(kind)) for kind in ("list", "item")]
     for kind, number in [*quoted, *ctx.frame.things]:
-        id = (
-            number
-            if kind == "list"
-            else items.get(number or 0)
-            if kind in ("item", "ticked")
-            else None
-        )
-        if id is not None:
-            return store.named(ctx.db, id)
+        if kind in ("item", "ticked") and number in items:
+            return store.named(ctx.db, items[number])
+        if kind == "list" and number is not None:
+            return store.named(ctx.db, number)
     return None
 
 

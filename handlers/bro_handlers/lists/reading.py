@@ -14,9 +14,7 @@ _BULLET = re.compile(r"^\s*[-•*]\s*(\S.*)$", re.MULTILINE)
 def addition(ctx: Context, sentence: Sentence) -> Arguments:
     last = naming.last_used(ctx)
     is_continuation = sentence.intent == "more"
-    if is_continuation and (
-        last is None or ctx.frame.command not in ("list_add", "list_show", "list_replace")
-    ):
+    if is_continuation and (last is None or not ctx.frame.command.startswith("list_")):
         return None
     items = _items(ctx, sentence, is_continuation)
     named = naming.in_sentence(ctx, sentence)
@@ -56,8 +54,11 @@ def clearing(ctx: Context, sentence: Sentence) -> Arguments:
 
 def ticking(ctx: Context, sentence: Sentence) -> Arguments:
     """ "All but the leeks" is settled here. The core finds items that are named."""
-    spared = matching.excepted(sentence) or sentence.slots("except")
-    if not spared and (sentence.slots("thing") or not matching.means_all(sentence)):
+    spared = matching.excepted(sentence)
+    if not spared and _names_some(ctx, sentence):
+        return {}
+    spared = spared or sentence.slots("except")
+    if not spared and not matching.means_all(sentence):
         return {}
     waiting = [item for item in store.items(ctx.db) if not item.done]
     said = words(" ".join(spared))
@@ -72,6 +73,11 @@ def ticking(ctx: Context, sentence: Sentence) -> Arguments:
     list_id = kept[0].list if kept else named and named.id
     numbers = [item.id for item in waiting if item.list == list_id and item not in kept]
     return {"numbers": numbers} if numbers else None
+
+
+def _names_some(ctx: Context, sentence: Sentence) -> bool:
+    spared = words(" ".join(sentence.slots("except")))
+    return bool(matching.terms(" ".join(sentence.slots("thing")), ctx.lang, without=spared))
 
 
 def replacement(ctx: Context, sentence: Sentence) -> Arguments:
@@ -89,4 +95,6 @@ def _items(ctx: Context, sentence: Sentence, is_continuation: bool) -> list[str]
         listed = matching.split_items(tail, ctx.lang)
         if all(len(words(item)) <= 5 for item in listed):
             spans = listed
-    return [item for span in spans for item in matching.split_items(span, ctx.lang)]
+    taken_back = [words(each) for each in sentence.slots("except")]
+    items = (item for span in spans for item in matching.split_items(span, ctx.lang))
+    return [item for item in items if words(item) not in taken_back]

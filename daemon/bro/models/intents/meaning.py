@@ -10,6 +10,9 @@ import numpy as np
 from bro.files import write_private
 from bro.models.bert import Matrix, softmax
 
+# The last layers keep a sentence's subject, and lose whether it asks, tells or orders.
+DEPTH = 2 / 3
+
 _HIDDEN = 384
 _EPOCHS = 25
 _LEAST_STEPS = 300
@@ -17,6 +20,7 @@ _BATCH = 128
 _RATE = 0.002
 _DECAY = 0.05
 _DROPPED = 0.25
+_MATRICES = ("mean", "spread", "inner", "outer")
 
 
 def plain(text: str) -> str:
@@ -27,6 +31,9 @@ def plain(text: str) -> str:
 @dataclass(frozen=True)
 class Meaning:
     labels: list[str]
+    # Of each number of the examples' vectors.
+    mean: Matrix
+    spread: Matrix
     # The last row of each is its bias.
     inner: Matrix
     outer: Matrix
@@ -35,31 +42,27 @@ class Meaning:
     def train(cls, vectors: Matrix, intents: Sequence[str]) -> "Meaning":
         labels = sorted(set(intents))
         targets = np.eye(len(labels), dtype=np.float32)[[labels.index(each) for each in intents]]
-        return cls(labels, *_fit(_scaled(vectors), targets))
+        mean, spread = vectors.mean(axis=0), vectors.std(axis=0).clip(1e-6)
+        return cls(labels, mean, spread, *_fit((vectors - mean) / spread, targets))
 
     @classmethod
     def load(cls, path: Path) -> "Meaning":
         with np.load(path) as stored:
-            inner, outer = (stored[name].astype(np.float32) for name in ("inner", "outer"))
-            return cls(stored["labels"].tolist(), inner, outer)
+            matrices = (stored[name].astype(np.float32) for name in _MATRICES)
+            return cls(stored["labels"].tolist(), *matrices)
 
     def save(self, path: Path) -> None:
         buffer = io.BytesIO()
-        inner, outer = self.inner.astype(np.float16), self.outer.astype(np.float16)
-        np.savez_compressed(buffer, labels=self.labels, inner=inner, outer=outer)
+        matrices = {name: getattr(self, name).astype(np.float16) for name in _MATRICES}
+        np.savez_compressed(buffer, labels=self.labels, **matrices)
         write_private(path, buffer.getvalue())
 
     def scores(self, vectors: Matrix) -> list[dict[str, float]]:
         """For each vector, the log-probability of each intent."""
-        hidden = np.maximum(_with_ones(_scaled(vectors)) @ self.inner, 0)
+        entering = _with_ones((vectors - self.mean) / self.spread)
+        hidden = np.maximum(entering @ self.inner, 0)
         rows = np.log(softmax(_with_ones(hidden) @ self.outer).clip(1e-9))
         return [dict(zip(self.labels, row.tolist(), strict=True)) for row in rows]
-
-
-def _scaled(units: Matrix) -> Matrix:
-    """So that each number of a unit vector is about 1, whatever the model's size."""
-    scaled: Matrix = units * np.float32(units.shape[1] ** 0.5)
-    return scaled
 
 
 def _with_ones(rows: Matrix) -> Matrix:

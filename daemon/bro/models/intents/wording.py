@@ -1,6 +1,7 @@
 """The expert on wording: a sentence's intent, its slots, and where a second request begins."""
 
 import gzip
+import math
 from functools import cached_property, lru_cache
 from itertools import groupby
 from pathlib import Path
@@ -44,6 +45,12 @@ class Wording:
         """The log-probability of each intent."""
         return self._intents.scores(traits.of_sentence(_tokens(text, lang)))
 
+    def likeliest(self, text: str, lang: str) -> tuple[str, float]:
+        """The likeliest intent, and its probability."""
+        scores = self.scores(text, lang)
+        intent = max(scores, key=scores.__getitem__)
+        return intent, math.exp(scores[intent])
+
     def slots(self, text: str, lang: str, intent: str) -> dict[str, list[str]]:
         """The spans of each slot, if the text has that intent."""
         tokens = _tokens(text, lang)
@@ -63,6 +70,15 @@ class Wording:
         for slot, start, end in spans:
             slots.setdefault(slot, []).append(text[start:end])
         return slots
+
+    def surety(self, text: str, lang: str, intent: str, slot: str) -> float:
+        """The probability, for the word that is likeliest to, that it is in that slot."""
+        tokens = _tokens(text, lang)
+        tagger = self._slots.tagger
+        tagger.set(traits.of_tokens(tokens, intent))
+        labels = [label for label in tagger.labels() if label.endswith(f"-{slot}")]
+        chances = (sum(tagger.marginal(each, at) for each in labels) for at in range(len(tokens)))
+        return float(max(chances, default=0))
 
     def _likely_slot(self, token: Token, place: int) -> str:
         """For a second look: torn between several slots, the tagger often marks none."""

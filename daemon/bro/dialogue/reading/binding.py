@@ -3,8 +3,8 @@
 import logging
 from collections.abc import Sequence
 
-from bro.dialogue import references
-from bro.dialogue.parse import Candidate, Parse, Via
+from bro.dialogue.reading import references
+from bro.dialogue.reading.parse import Candidate, Parse, Via
 from bro.errors import BroError
 from bro.features.answers import Thing
 from bro.features.command import Call, Command, Effect

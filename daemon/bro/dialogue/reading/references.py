@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from bro.features.answers import Thing
@@ -16,11 +16,13 @@ from bro.text import words
 # Scores are the share of a name's words that a thing has, plus the hints below.
 _NAMED = 0.7
 _PARTLY_NAMED = 0.3
+_HALF_SAID = 0.45
 _OTHER_WORD = 0.15
 _NOTHING_ELSE = 0.12
 _JUST_SHOWN = 0.2
 _CLEAR_LEAD = 0.1
 _MOST_CANDIDATES = 6
+_NAMED_BY_TIME = ("remove", "complete", "change")
 _NUMBER = re.compile(r"(?<![\w.,:])\d{1,6}(?![\w:]|[.,]\d)")
 
 
@@ -60,7 +62,8 @@ class _Search:
             if kind in named_kinds or not named_kinds
         }
         self._no_names = {*kind_words, *ordinals(), *listed("last"), *listed("every")}
-        elsewhere = words(" ".join(sentence.slots("new", "text", "except")))
+        self._no_names.update(words(" ".join(sentence.slots("except"))))
+        elsewhere = words(" ".join(sentence.slots("new", "text")))
         self._terms = matching.terms(
             self._timeless, ctx.lang, without={*self._no_names, *elsewhere}
         )
@@ -90,7 +93,7 @@ class _Search:
         meant: dict[Thing, None] = {}
         doubts: list[Thing] = []
         for name in names:
-            shares = {thing: matching.coverage(name, words(thing.text)) for thing in self._things}
+            shares = {thing: _share_of(name, thing) for thing in self._things}
             best = self._best({t: share for t, share in shares.items() if share >= _PARTLY_NAMED})
             if len(best) == 1 and (shares[best[0]] >= _NAMED or self._is_all_said(best[0])):
                 meant[best[0]] = None
@@ -106,11 +109,14 @@ class _Search:
         if doubts:
             return Reference(candidates=doubts, is_by_name=True)
         # The tagger may have marked the wrong words.
-        return self._chosen({thing: 1.0 for thing in self._things if self._is_all_said(thing)})
+        said = {thing: self._share_said(thing) for thing in self._things}
+        least = _HALF_SAID if self._is_kind_named else matching.MISSPELT
+        return self._chosen({thing: share for thing, share in said.items() if share >= least})
 
     def _also_said(self, meant: list[Thing]) -> list[Thing]:
         """What is enumerated along with those, in case the tagger stopped short."""
         pieces = [words(each) for each in matching.split_items(self._timeless, self._ctx.lang)]
+        pieces = [each for each in pieces if not self._no_names.issuperset(each)]
         return [
             thing
             for thing in self._things
@@ -132,7 +138,9 @@ class _Search:
         totals = {thing: score + self._hints(thing) for thing, score in scores.items()}
         top = max(totals.values(), default=0)
         best = [thing for thing, total in totals.items() if total > top - _CLEAR_LEAD]
-        return self._on_the_day(best) or best if len(best) > 1 else best
+        if len(best) > 1:
+            return self._at_the_time(best) or self._on_the_day(best) or best
+        return best
 
     def _hints(self, thing: Thing) -> float:
         own = words(f"{thing.text} {thing.group}")
@@ -166,18 +174,22 @@ class _Search:
                 return Reference([quoted])
         shown = [thing for topic in self._frame.things if (thing := self._find(topic))]
         said = words(self._timeless)
-        if self._is_kind_named or not shown:
-            if self._sentence.intent != "change" and (dated := self._on_the_day(self._things)):
-                return Reference(dated) if self._is_kind_named else self._one_of(dated)
-            if self._is_kind_named and matching.means_all(self._timeless):
-                return Reference(self._things)
+        dated = self._at_the_time(self._things)
+        # For a pause or a skip, a day is more likely what is asked than which one is meant.
+        names_another = self._sentence.intent in _NAMED_BY_TIME and set(shown).isdisjoint(dated)
+        takes_all = matching.means_all(self._timeless)
+        if dated and (self._is_kind_named or not shown or names_another):
+            is_several = (self._is_kind_named or takes_all) and self._sentence.intent != "change"
+            return replace(Reference(dated) if is_several else self._one_of(dated), is_by_name=True)
+        if self._is_kind_named and takes_all:
+            return Reference(self._things)
         among = shown or (self._things if self._is_kind_named else [])
         if among and not listed("last").isdisjoint(said):
             return Reference([among[-1]])
         ranks = [ordinals()[word] for word in said if word in ordinals()]
         if len(among) > 1 and ranks and ranks[0] <= len(among):
             return Reference([among[ranks[0] - 1]])
-        if shown and matching.means_all(self._timeless):
+        if shown and takes_all:
             return Reference(shown)
         return self._one_of(among)
 
@@ -186,8 +198,38 @@ class _Search:
             return Reference(things)
         return Reference(candidates=things[-_MOST_CANDIDATES:])
 
+    def _at_the_time(self, things: Sequence[Thing]) -> list[Thing]:
+        """Those on the day and at the hour named. In a change, that is the time being left."""
+        lang = self._ctx.lang
+        if self._sentence.intent != "change":
+            named: dates.Mention | None = dates.scan(self._sentence, lang)
+            on_the_day = self._on_the_day(things)
+        else:
+            change = dates.change(self._sentence, lang)
+            named = change.old if change else None
+            on_the_day = self._in_period(things, self._period_of(named))
+        if named is None or named.hour is None:
+            return on_the_day
+        among = on_the_day if named.is_dated else things
+        return [each for each in among if any(self._is_at(named, date) for date in each.dates)]
+
+    def _is_at(self, named: dates.Mention, date: float) -> bool:
+        moment = self._ctx.local(date)
+        return moment.hour % 12 == (named.hour or 0) % 12 and moment.minute == named.minute
+
+    def _period_of(self, named: dates.Mention | None) -> dates.Period | None:
+        if named is None or not named.is_dated:
+            return None
+        try:
+            return dates.period_of(named, self._ctx.said_at(), self._ctx.lang)
+        except dates.UnclearTime:
+            return None
+
     def _on_the_day(self, things: Sequence[Thing]) -> list[Thing]:
         period = dates.period(self._sentence, self._ctx.said_at(), self._ctx.lang)
+        return self._in_period(things, period)
+
+    def _in_period(self, things: Sequence[Thing], period: dates.Period | None) -> list[Thing]:
         if period is None:
             return []
         start, end = period.start.timestamp(), period.end.timestamp()
@@ -195,3 +237,12 @@ class _Search:
 
     def _find(self, topic: tuple[str, int]) -> Thing | None:
         return self._ctx.thing(topic) if topic[0] in self._kinds else None
+
+
+def _share_of(name: Sequence[Term], thing: Thing) -> float:
+    own = words(thing.text)
+    shares = (
+        max(matching.closeness(term, own), matching.MISSPELT * matching.abbreviates(term, own))
+        for term in name
+    )
+    return sum(shares) / len(name)

@@ -3,11 +3,13 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
-from bro.dialogue import evidence, lessons
-from bro.dialogue.binding import bind, read_arguments
-from bro.dialogue.clauses import split_requests
-from bro.dialogue.parse import Parse, Via
+from bro.dialogue import lessons
+from bro.dialogue.reading import ellipsis, evidence, sparing
+from bro.dialogue.reading.binding import bind, read_arguments
+from bro.dialogue.reading.clauses import split_requests
+from bro.dialogue.reading.parse import Parse, Via
 from bro.features.command import Call, Effect
 from bro.features.context import Context
 from bro.language import matching, mood
@@ -25,6 +27,8 @@ _MEANING_WEIGHT = 0.55
 # From this probability, the wording alone settles it and the embedder is not woken.
 _SURE = 0.999
 _CONSIDERED = 0.01
+_UNSURE_NAME = 0.6
+_UNSURE_BARE_NAME = 0.9
 # Keeping a note too many costs less than losing one.
 _KEEPING_BIAS = 2.0
 # With no such thing, these are a mistake to report. "Paid the rent" is then only a jotting.
@@ -77,7 +81,9 @@ class Reader:
             if bound := bind(ctx, sentence):
                 return replace(bound[0], via=Via.LESSON)
         chances = _combined(self.wording_scores(text, ctx.lang), meaning or {})
-        chances = evidence.in_context(ctx, text, chances)
+        chances = evidence.Situation(ctx, text[:_LONGEST_READ], self._embedder.wording).weighed(
+            chances
+        )
         by_pattern = self._by_pattern(ctx, text)
         if by_pattern and not _is_overruled(ctx, by_pattern, chances):
             return by_pattern
@@ -131,30 +137,31 @@ class Reader:
             via = Via.MARGIN if chosen.is_sure else Via.CLOSE_CALL
             return replace(parse, via=via, margin=chosen.margin)
         likeliest = _likeliest(chances)
-        if likeliest == "more" and (again := self._asked_again(ctx, text)):
+        tag = partial(self._sentence, ctx)
+        if likeliest == "more" and (again := ellipsis.asked_again(ctx, text, tag)):
             return Parse(again, margin=chosen.margin)
+        if plain.intent == Plain.QUESTION:
+            plain = ellipsis.completed(ctx, plain, tag)
         is_lost = likeliest in _NEEDS_ITS_THING and chances[likeliest] > 0.5
         return Parse(plain, margin=chosen.margin, is_lost=is_lost)
 
     def _bind(self, ctx: Context, sentence: Sentence) -> tuple[Parse, bool] | None:
-        """ "And on Friday?" asks for whatever was last asked for."""
-        bound = bind(ctx, sentence)
-        earlier = ctx.frame.intent
-        if bound or sentence.intent != "more" or earlier in _NO_REQUEST:
+        if bound := bind(ctx, sentence):
             return bound
-        return bind(ctx, Sentence(sentence, earlier, sentence.tagged, sentence.confidence))
+        earlier = ctx.frame.intent
+        if sentence.intent == "more" and earlier not in _NO_REQUEST:
+            # "And on Friday?" asks for whatever was last asked for.
+            return bind(ctx, Sentence(sentence, earlier, sentence.tagged, sentence.confidence))
+        if sentence.intent == "change" and earlier and self._may_name_nothing(ctx, sentence):
+            return bind(ctx, Sentence(sentence, "change", {}, sentence.confidence))
+        return None
 
-    def _asked_again(self, ctx: Context, text: str) -> Sentence | None:
-        """The last question, about the thing that this text names instead."""
-        frame = ctx.frame
-        if frame.intent != Plain.QUESTION or not frame.text:
-            return None
-        earlier = self._sentence(ctx, frame.text, Plain.QUESTION).slots("thing")
-        subject = " ".join(self._sentence(ctx, text, "more").slots("thing", "item")) or text
-        names = [each for each in earlier if matching.names_in(f"of {each} of")]
-        replaced = (names or earlier or [""])[-1]
-        question = frame.text.replace(replaced, subject) if replaced else f"{frame.text} {subject}"
-        return Sentence(question, Plain.QUESTION, {"thing": [subject]})
+    def _may_name_nothing(self, ctx: Context, sentence: Sentence) -> bool:
+        """The tagger takes an unknown word, such as a piece of slang, for a thing's name."""
+        opening = sentence[:_LONGEST_READ]
+        surety = self._embedder.wording.surety(opening, ctx.lang, sentence.intent, "thing")
+        is_named = any(matching.is_determined(each, sentence) for each in sentence.slots("thing"))
+        return surety < (_UNSURE_NAME if is_named else _UNSURE_BARE_NAME)
 
     def _plain_sentence(self, ctx: Context, text: str, chances: Mapping[str, float]) -> Sentence:
         """What the text is if it is no command."""
@@ -189,7 +196,10 @@ class Reader:
         confidence: float = 1.0,
         given: Mapping[str, object] | None = None,
     ) -> Sentence:
-        slots = self._embedder.wording.slots(text[:_LONGEST_READ], ctx.lang, intent)
+        wording, opening = self._embedder.wording, text[:_LONGEST_READ]
+        slots = wording.slots(opening, ctx.lang, intent)
+        if spared := sparing.spared_clauses(wording, opening, ctx.lang, intent):
+            slots[sparing.SLOT] = [*slots.get(sparing.SLOT, ()), *spared]
         return Sentence(text, intent, slots, confidence, given)
 
 

@@ -1,0 +1,102 @@
+"""Splitting a message that holds several requests."""
+
+from bro.dialogue.reading.references import without_times
+from bro.language import dates, matching, mood
+from bro.language.margin import NO_COMMAND
+from bro.language.sentence import Plain
+from bro.models.intents.wording import Wording
+from bro.text import words
+
+_LONGEST = 400
+_FEWEST_WORDS = 4
+_MOST_TRIED = 4
+# How likely each side must be as a request: where the model sees a join, and at any "and" or comma.
+_AT_A_JOIN = 0.5
+_AT_ANY_JOINT = 0.8
+_PLAINLY_ONE = 0.9
+_NO_REQUEST = {*Plain, NO_COMMAND, "yes", "no", "more", "keep_that", "undo"} - {Plain.QUESTION}
+# With no slot, these are only the opening or the end of the other side.
+_NEEDS_A_SLOT = {"remind", "rec", "list_add", "change", "remove", "complete", Plain.QUESTION}
+# After a plain "and", a few words easily pass for anything else.
+_OPENS_PLAINLY = {"remind", "rec", "list_add", "list_show", Plain.QUESTION}
+_TIMED = {"remind", "appointment", "change"}
+# These take several things, so an "and" in the middle of one joins no second request.
+_ENUMERATING = {"list_add", "complete", "remove", "reopen"}
+
+
+def split_requests(wording: Wording, text: str, lang: str) -> list[str]:
+    """The requests in a message: itself, unless each side of some joint stands alone."""
+    if len(text) > _LONGEST or len(words(text)) < _FEWEST_WORDS or mood.is_forwarded(text):
+        return [text]
+    if wording.likeliest(text, lang)[0] == Plain.PASTED:
+        return [text]
+    joints = dict.fromkeys(wording.joins(text, lang), _AT_A_JOIN)
+    for span in mood.joints(text)[:_MOST_TRIED]:
+        joints.setdefault(span, _AT_ANY_JOINT)
+    for (start, end), least in joints.items():
+        if len(matching.terms(text[start:end], lang)) > 1 or _cuts_a_time(text, start, lang):
+            continue
+        left = text[:start].strip(" ,;\n") + "?" * ("?" in text[start:end])
+        right = text[end:].strip(" ,;:\n")
+        if _is_a_preamble(wording, left, right, text, lang):
+            continue
+        if _are_two_requests(wording, left, right, lang, least):
+            return [*split_requests(wording, left, lang), *split_requests(wording, right, lang)]
+    return [text]
+
+
+def _cuts_a_time(text: str, position: int, lang: str) -> bool:
+    return any(span.start < position < span.end for span in dates.spans(text, lang))
+
+
+def _is_a_preamble(wording: Wording, left: str, right: str, whole: str, lang: str) -> bool:
+    """A few words of explanation pass for almost any request, though never for sure."""
+    intent, chance = wording.likeliest(whole, lang)
+    sides = [wording.likeliest(side, lang) for side in (left, right)]
+    others = [its_chance for its_intent, its_chance in sides if its_intent != intent]
+    return chance >= _PLAINLY_ONE and len(others) == 1 and others[0] < _AT_ANY_JOINT
+
+
+def _are_two_requests(wording: Wording, left: str, right: str, lang: str, least: float) -> bool:
+    second = _request(wording, right, lang, _AT_A_JOIN)
+    first = _request(wording, left, lang, _AT_A_JOIN) if second else None
+    if first is None or second is None:
+        return False
+    # A bare appointment that comes first is what the rest is about.
+    if first == "appointment" or (first == second and first in _ENUMERATING):
+        return False
+    # With no word that asks for anything, it is one more thing of the same enumeration.
+    is_told = second == Plain.QUESTION or wording.vocabulary.is_told(second, words(right))
+    if first in _ENUMERATING and second not in _TIMED and not is_told:
+        return False
+    if least == _AT_A_JOIN:
+        return True
+    if second in _TIMED and _has_its_own_time(right, lang):
+        # "The van comes at 9" explains a reminder, where "Friday 6pm gym" is another.
+        is_a_reason = second == "appointment" and not dates.leading(right, lang).phrases
+        is_like_the_first = first in _TIMED and _has_its_own_time(left, lang)
+        if (is_like_the_first and not is_a_reason) or first in _ENUMERATING:
+            return True
+    is_likely = wording.likeliest(right, lang)[1] >= least
+    return is_likely and second in _OPENS_PLAINLY and first != second
+
+
+def _has_its_own_time(clause: str, lang: str) -> bool:
+    return dates.scan(clause, lang).hour is not None
+
+
+def _request(wording: Wording, clause: str, lang: str, least: float) -> str | None:
+    """The clause's intent, if it is likely enough to be a whole request."""
+    if len(words(clause)) < 2:
+        return None
+    intent, chance = wording.likeliest(clause, lang)
+    if intent in _NO_REQUEST or chance < least:
+        return None
+    terms = [term.word for term in matching.terms(without_times(clause, lang), lang)]
+    if not terms and dates.answer(clause, lang).is_whole:  # part of the other side's time
+        return None
+    if intent not in _NEEDS_A_SLOT or wording.slots(clause, lang, intent).keys() - {"list"}:
+        return intent
+    # The tagger may miss a reminder's subject, which is then a word that asks for no reminder.
+    has_subject = bool(wording.vocabulary.unknown(intent, terms))
+    return intent if intent == "remind" and has_subject else None

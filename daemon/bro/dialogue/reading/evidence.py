@@ -1,0 +1,221 @@
+"""What weighs on a reading besides the experts' votes, in log-odds.
+
+The figures were chosen on CLINC150's validation split and on the development dialogues.
+"""
+
+import math
+from collections.abc import Mapping
+from functools import cached_property
+from itertools import dropwhile
+
+from bro.clock import MINUTE
+from bro.dialogue.reading.parse import Parse
+from bro.dialogue.reading.references import without_times
+from bro.features.command import Effect
+from bro.features.context import Context
+from bro.language import dates, matching, mood
+from bro.language.margin import NO_COMMAND
+from bro.language.sentence import Plain
+from bro.language.wordlists import listed
+from bro.models.intents.vocabulary import Vocabulary
+from bro.models.intents.wording import Wording
+from bro.text import words
+
+# For a reading that names something which the owner does have.
+NAMES_A_THING = 2.0
+
+# Everything that BRO cannot do is far more varied than its examples.
+_UNSERVED = 1.0
+# The experts see one message. Just after a change, the next is often about that change.
+_AFTERTHOUGHT_SECONDS = 30 * MINUTE
+_AFTERTHOUGHTS = {"undo": 1.5, "change": 1.5, "more": 1.5, "remove": 0.5}
+_RETIMING = 1.5
+_MOST_WORDS_BESIDE_A_TIME = 3
+_MAY_BE_A_QUESTION = 0.01
+# A command that only shows, or that asks first, is safe once every word is accounted for. Most
+# have few examples, which the networks hold against them.
+_ACCOUNTED_FOR = 2.0
+_UNKNOWN_WORD = 1.4
+# These have many, and take any subject.
+_OPEN_ENDED = {"agenda": -0.5, "list_show": 0.0}
+_UNKNOWN_IN_OPEN_ENDED = 0.7
+# A time and no word that asks for anything: most are appointments, and some are timetables.
+_ONLY_TIMED = 0.8
+_MOST_UNKNOWN = 3
+_UNTOLD_CHANGE = 4.5
+_UNTOLD_SHOWING = 1.6
+_FOLLOW_UPS = ("more", "undo", "keep_that")
+_LONGEST_OBJECTION = 6
+
+
+class Situation:
+    """One text, with what the owner has and has just done. Each step adjusts `_weights`."""
+
+    def __init__(self, ctx: Context, text: str, wording: Wording) -> None:
+        self._ctx = ctx
+        self._text = text
+        self._wording = wording
+        self._frame = ctx.frame
+        self._timeless = without_times(text, ctx.lang)
+        self._weights: dict[str, float] = {}
+
+    def weighed(self, chances: Mapping[str, float]) -> dict[str, float]:
+        """Each intent's probability here, from the experts' own."""
+        self._weights = dict(chances)
+        likeliest = max(chances, key=chances.__getitem__)
+        for intent in (Plain.REQUEST, Plain.CHATTER, NO_COMMAND):
+            self._favour(intent, _UNSERVED)
+        if self._follows_a_change:
+            self._weigh_afterthoughts(likeliest)
+        self._weigh_times(likeliest)
+        self._weigh_notes()
+        self._weigh_refusals(likeliest)
+        total = sum(self._weights.values())
+        return {intent: weight / total for intent, weight in self._weights.items()}
+
+    @cached_property
+    def _follows_a_change(self) -> bool:
+        command = self._ctx.registry.commands.get(self._frame.command)
+        has_written = command is not None and command.effect is Effect.WRITES
+        has_jotted = self._frame.intent == Plain.STATEMENT
+        is_recent = self._ctx.now() - self._frame.at < _AFTERTHOUGHT_SECONDS
+        # Whoever types a tag has weighed it, and corrects it with another.
+        was_a_sentence = bool(self._frame.intent)
+        return is_recent and was_a_sentence and (has_written or has_jotted)
+
+    def _weigh_afterthoughts(self, likeliest: str) -> None:
+        for intent, log_odds in _AFTERTHOUGHTS.items():
+            self._favour(intent, log_odds)
+        if not self._follows_a_dated_thing():
+            return
+        if likeliest == "no" and len(words(self._text)) > 1:  # nothing was asked
+            self._merge("no", into="undo")
+        change = dates.change(self._text, self._ctx.lang)
+        if change is None:
+            return
+        beside = matching.terms(change.to.rest, self._ctx.lang)
+        is_brief = len(beside) <= _MOST_WORDS_BESIDE_A_TIME
+        if is_brief or self._timeless != self._text:
+            self._favour(Plain.STATEMENT, -_RETIMING)
+        if is_brief:
+            self._merge("no", Plain.CHATTER, into="change")
+        if not (beside or change.is_added):  # "and a half"
+            self._merge("more", into="change")
+
+    def _follows_a_dated_thing(self) -> bool:
+        things = [self._ctx.thing(topic) for topic in self._frame.things[:2]]
+        return len(things) == 1 and things[0] is not None and bool(things[0].dates)
+
+    def _weigh_times(self, likeliest: str) -> None:
+        text, lang, frame = self._text, self._ctx.lang, self._frame
+        if self._timeless == text:
+            # With no day to show, an agenda is the list of what is coming.
+            self._merge("agenda", into="reminders")
+            is_a_bare_hour = "?" not in text and dates.answer(text, lang).is_whole
+            if is_a_bare_hour and len(frame.things) == 1 and not frame.thing("note"):
+                self._weights["change"] += 1
+        elif not matching.terms(self._timeless, lang):
+            if mood.is_question(text) or not listed("asking_what").isdisjoint(words(text)):
+                self._weights["agenda"] += 1
+            elif likeliest not in ("more", "agenda") and frame.things:
+                self._weights["change"] += 1
+
+    def _weigh_notes(self) -> None:
+        ctx, text = self._ctx, self._text
+        if self._timeless == text and self._is_about_a_note(text):
+            # "Remind me of my member number" asks for it now.
+            self._merge("remind", into=Plain.QUESTION)
+            self._favour(Plain.QUESTION, NAMES_A_THING)
+        elif self._asks_about_a_note():
+            self._favour(Plain.QUESTION, NAMES_A_THING)
+        if self._frame.thing("note") and _is_a_bare_correction(text, ctx.lang):
+            self._weights["change"] += 2
+        if _opens_as_a_note(ctx, text):
+            self._merge("remove", "reset", "forget", into=Plain.STATEMENT)
+
+    def _weigh_refusals(self, likeliest: str) -> None:
+        # "No no, undo that" opens as a refusal does.
+        if likeliest == Plain.FORBID and _ends_in_undo(self._ctx, self._text):
+            self._weights["undo"] += 2
+        if likeliest in ("no", Plain.FORBID) and objects_to_appointment(self._ctx, self._text):
+            self._weights["undo"] += 2
+
+    def _asks_about_a_note(self) -> bool:
+        """Whether, taken as a question, it has a subject that some note is about."""
+        if self._weights[Plain.QUESTION] < _MAY_BE_A_QUESTION:
+            return False
+        brings_a_figure = any(not word.isalpha() for word in words(self._timeless))
+        subjects = self._wording.slots(self._text, self._ctx.lang, Plain.QUESTION).get("thing", ())
+        return not brings_a_figure and self._is_about_a_note(" ".join(subjects))
+
+    def _is_about_a_note(self, subject: str) -> bool:
+        """Whether one note holds all that the subject names, and something that the text lacks."""
+        terms = matching.terms(subject, self._ctx.lang, without=matching.asking_words())
+        if not terms:
+            return False
+        said = set(words(self._text))
+        notes = self._ctx.things([term.word for term in terms], ["note"])
+        return any(
+            matching.coverage(terms, held) >= matching.MISSPELT and not said.issuperset(held)
+            for held in (words(note.text) for note in notes)
+        )
+
+    def _favour(self, intent: str, log_odds: float) -> None:
+        self._weights[intent] *= math.exp(log_odds)
+
+    def _merge(self, *intents: str, into: str) -> None:
+        self._weights[into] += sum(self._weights.pop(each, 0) for each in intents)
+
+
+def objects_to_appointment(ctx: Context, refusal: str) -> bool:
+    """A few words of refusal take back the reminder just made of a bare appointment."""
+    return ctx.frame.intent == "appointment" and len(words(refusal)) <= _LONGEST_OBJECTION
+
+
+def of_words(ctx: Context, parse: Parse, vocabulary: Vocabulary) -> float:
+    """A command needs a word that tells it, and strange words count against showing."""
+    sentence, command = parse.sentence, parse.command
+    assert command is not None
+    intent = sentence.intent
+    if command.acts_on or intent in _FOLLOW_UPS or intent not in vocabulary.known:
+        return 0.0
+    timeless = without_times(sentence, ctx.lang)
+    said = words(timeless)
+    own = {word for thing in ctx.things(said) for word in words(thing.group)}
+    names_own = any(matching.closeness(term, own) for term in matching.terms(timeless, ctx.lang))
+    # A place whose zone is known tells its command as well as any verb.
+    is_told = names_own or vocabulary.is_told(intent, said) or bool(sentence.slot("place"))
+    has_time = timeless != sentence
+    if command.effect is not Effect.READS and not command.erases:
+        if is_told or ":" in timeless or "\n" in sentence:
+            return 0.0
+        return -_ONLY_TIMED if has_time else -_UNTOLD_CHANGE
+    elsewhere = {*own, *words(" ".join(sentence.slots(*sentence.tagged)))}
+    terms = [term.word for term in matching.terms(timeless, ctx.lang, without=elsewhere)]
+    unknown = min(len(vocabulary.unknown(intent, terms)), _MOST_UNKNOWN)
+    if intent in _OPEN_ENDED:
+        weight = _OPEN_ENDED[intent] - unknown * _UNKNOWN_IN_OPEN_ENDED
+        is_told |= has_time
+    else:
+        weight = _ACCOUNTED_FOR - unknown * _UNKNOWN_WORD
+    return weight if is_told or intent == "help" else weight - _UNTOLD_SHOWING
+
+
+def _opens_as_a_note(ctx: Context, text: str) -> bool:
+    """In "note: delete the old backups", what follows is the note, whatever its verb."""
+    first, second, *_ = [*words(text), "", ""]
+    is_rec = any(command.name == "rec" for command in ctx.registry.tags.get(first, ()))
+    return is_rec and not second.isdecimal()
+
+
+def _ends_in_undo(ctx: Context, text: str) -> bool:
+    rest = dropwhile(listed("no").__contains__, words(text))
+    call = ctx.registry.match_sentence(" ".join(rest))
+    return call is not None and call.command.name == "undo"
+
+
+def _is_a_bare_correction(text: str, lang: str) -> bool:
+    """As "no it's 4521": a refusal, and then one figure."""
+    said, terms = words(text), matching.terms(text, lang, without=listed("no"))
+    opens_with_no = bool(said) and said[0] in listed("no")
+    return opens_with_no and len(terms) == 1 and not terms[0].word.isalpha()
