@@ -63,6 +63,11 @@ def asking_words() -> frozenset[str]:
     return listed("asking")
 
 
+def unsaid_words() -> frozenset[str]:
+    """The words for what a note tells without saying so: "locker 114" gives a number."""
+    return listed("unsaid")
+
+
 def says_it_changed(text: str) -> bool:
     """Whether `text` presents a fact as replacing an older one."""
     return not listed("changes").isdisjoint(words(text))

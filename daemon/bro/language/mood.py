@@ -67,6 +67,11 @@ def joints(text: str) -> list[tuple[int, int]]:
     return [(folded.position(each.start()), folded.position(each.end())) for each in found]
 
 
+def has_a_joining_word(text: str) -> bool:
+    """Whether `text` holds a word such as "and" or "then"."""
+    return re.search(rf"\b{expression('joining')}\b", fold(text)) is not None
+
+
 def clauses(text: str) -> list[str]:
     """The parts of `text` between its commas, stops and words such as "but"."""
     folded = Folded(text)

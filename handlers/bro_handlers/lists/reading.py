@@ -49,7 +49,13 @@ def clearing(ctx: Context, sentence: Sentence) -> Arguments:
     named = naming.in_sentence(ctx, sentence)
     if named is None and not sentence.slot("list"):
         named = naming.last_used(ctx) or next(iter(store.lists(ctx.db)), None)
-    return {"name": named.name} if named else None
+    if named is None:
+        return None
+    # "Clear the figs off the market list" leaves the rest.
+    said = [word for word in words(sentence) if word not in words(named.name)]
+    names = (matching.terms(item.text, ctx.lang) for item in store.items(ctx.db, named.id))
+    names_an_item = any(matching.coverage(name, said) >= matching.INFLECTED for name in names)
+    return None if names_an_item else {"name": named.name}
 
 
 def ticking(ctx: Context, sentence: Sentence) -> Arguments:

@@ -135,7 +135,12 @@ async def _is_about_it(ctx: Context, question: Question, note: Note, cosine: flo
         return cosine >= ctx.embed.threshold("reworded")
     own = [term.word for term in matching.terms(note.text, ctx.lang)][:_MOST_WORDS_COMPARED]
     rows = await ctx.embed.similarities([term.word for term in lacking], own)
-    return all(max(row, default=0) >= ctx.embed.threshold("synonym") for row in rows)
+    nearness = [max(row, default=0) for row in rows]
+    if min(nearness, default=1) >= ctx.embed.threshold("synonym"):
+        return True
+    # A note with the question's other words is about its sibling: the pear tree, for the quince.
+    shares_a_word = any(matching.closeness(term, held) for term in question.terms)
+    return not shares_a_word and max(nearness) >= ctx.embed.threshold("kindred")
 
 
 def _current(sources: Sequence[Source]) -> list[Note]:

@@ -26,6 +26,7 @@ class Question:
     @classmethod
     def read(cls, sentence: Sentence, lang: str, kind_words: Collection[str]) -> "Question":
         tagged = set(words(" ".join(sentence.slots("thing"))))
+        tagged = tagged - matching.unsaid_words() or tagged
         dropped = {*matching.asking_words(), *kind_words} - tagged
         terms = matching.terms(sentence, lang, without=dropped)
         return cls(terms, [term for term in terms if term.word in tagged or term.is_name])

@@ -9,6 +9,7 @@ from bro.errors import BroError
 from bro.features.answers import Thing
 from bro.features.command import Call, Command, Effect
 from bro.features.context import Context
+from bro.features.work import Things
 from bro.jsonio import Json
 from bro.language import mood
 from bro.language.grammar import Kind
@@ -34,7 +35,8 @@ def bind(ctx: Context, sentence: Sentence) -> tuple[Parse, bool] | None:
             continue
         call = Call(command, arguments)
         if command.acts_on is None or arguments.keys() & {"number", "numbers"}:
-            return Parse(sentence, Via.MARGIN, command, [call]), command.acts_on is not None
+            is_named = command.acts_on is not None or _shows_a_group(ctx, call)
+            return Parse(sentence, Via.MARGIN, command, [call]), is_named
         referring.setdefault(command.acts_on, call)
     if not referring:
         return None
@@ -60,6 +62,15 @@ def read_arguments(ctx: Context, command: Command, sentence: Sentence) -> Argume
     except Exception:  # it is asked about sentences that may well be another feature's
         log.exception("the %s feature failed", command.feature.name)
         return None
+
+
+def _shows_a_group(ctx: Context, call: Call) -> bool:
+    """Whether it only shows something that holds things of the owner's, such as a list."""
+    if call.command.effect is not Effect.READS or not call.arguments:
+        return False
+    kinds = [each.kind for each in call.command.feature.declared if isinstance(each, Things)]
+    groups = {thing.group for thing in ctx.things(kinds=kinds) if thing.group}
+    return any(group in call.arguments.values() for group in groups)
 
 
 def _may_run(command: Command, sentence: Sentence) -> bool:

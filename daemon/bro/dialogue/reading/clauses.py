@@ -38,7 +38,8 @@ def split_requests(wording: Wording, text: str, lang: str) -> list[str]:
             continue
         left = text[:start].strip(" ,;\n") + "?" * ("?" in text[start:end])
         right = text[end:].strip(" ,;:\n")
-        if _is_a_preamble(wording, left, right, text, lang):
+        is_joined = mood.has_a_joining_word(text[start:end])
+        if not is_joined and _is_a_preamble(wording, left, right, text, lang):
             continue
         if _are_two_requests(wording, left, right, lang, least):
             return [*split_requests(wording, left, lang), *split_requests(wording, right, lang)]

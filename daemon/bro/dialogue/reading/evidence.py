@@ -76,7 +76,7 @@ class Situation:
     @cached_property
     def _follows_a_change(self) -> bool:
         command = self._ctx.registry.commands.get(self._frame.command)
-        has_written = command is not None and command.effect is Effect.WRITES
+        has_written = command is not None and command.effect is not Effect.READS
         has_jotted = self._frame.intent == Plain.STATEMENT
         is_recent = self._ctx.now() - self._frame.at < _AFTERTHOUGHT_SECONDS
         # Whoever types a tag has weighed it, and corrects it with another.
@@ -124,7 +124,7 @@ class Situation:
         ctx, text = self._ctx, self._text
         if self._timeless == text and self._is_about_a_note(text):
             # "Remind me of my member number" asks for it now.
-            self._merge("remind", into=Plain.QUESTION)
+            self._merge("remind", Plain.REQUEST, into=Plain.QUESTION)
             self._favour(Plain.QUESTION, NAMES_A_THING)
         elif self._asks_about_a_note():
             self._favour(Plain.QUESTION, NAMES_A_THING)

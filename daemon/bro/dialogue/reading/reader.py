@@ -27,6 +27,7 @@ _MEANING_WEIGHT = 0.55
 # From this probability, the wording alone settles it and the embedder is not woken.
 _SURE = 0.999
 _CONSIDERED = 0.01
+_OVERRULING = 0.7
 _UNSURE_NAME = 0.6
 _UNSURE_BARE_NAME = 0.9
 # Keeping a note too many costs less than losing one.
@@ -134,6 +135,8 @@ class Reader:
         chosen = decide(scores, self._embedder.thresholds)
         if chosen.command is not None:
             parse = parses[chosen.command]
+            if chosen.command == "rec" and not chosen.is_sure:  # it is kept either way
+                return Parse(Sentence(text, Plain.STATEMENT), margin=chosen.margin)
             via = Via.MARGIN if chosen.is_sure else Via.CLOSE_CALL
             return replace(parse, via=via, margin=chosen.margin)
         likeliest = _likeliest(chances)
@@ -222,7 +225,7 @@ def _is_overruled(ctx: Context, parse: Parse, chances: Mapping[str, float]) -> b
     """A template with a free text fits more than its author foresaw."""
     assert parse.command is not None
     likeliest = _likeliest(chances)
-    if chances[likeliest] < 0.7 or likeliest in parse.command.intents:
+    if chances[likeliest] < _OVERRULING or likeliest in parse.command.intents:
         return False
     if likeliest in _NO_REQUEST:
         return "remind" in parse.command.intents and likeliest in (Plain.QUESTION, Plain.FORBID)
