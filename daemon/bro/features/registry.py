@@ -113,6 +113,10 @@ class Registry:
                 kinds.setdefault(fold(word), set()).add(each.kind)
         return kinds
 
+    def kinds_of(self, feature: Manifest) -> list[str]:
+        """The kinds of thing that it lists."""
+        return [each.kind for each in feature.declared if isinstance(each, Things)]
+
     def parse(self, tag: str, rest: str) -> Call | None:
         """The first command of a known tag that has a form for what follows it."""
         return next(iter(self.parse_all(tag, rest)), None)

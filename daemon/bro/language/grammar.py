@@ -21,6 +21,8 @@ Aliases = Callable[[str], Sequence[str]]
 _TAG = re.compile(r"#([^\W\d_][\w-]*)[:,.!?]*")
 _LONGEST_OPENING = 100
 _TOKEN = re.compile(r"\{\w+\}|<\w+>|\\.|[()\[\]| ]|[^{<()\[\]| \\]+")
+_OPTIONAL = re.compile(r"\[[^\[\]]*\]")
+_INNERMOST_GROUP = re.compile(r"\(([^()]*)\)")
 # A gap is a space, or nothing where an optional part is absent or a word is elided, as in
 # "d'acheter".
 _GAP = r"(?: |^|$|(?<=[ ']))"
@@ -68,7 +70,11 @@ class Template:
 
     def match(self, text: Folded, start: int = 0, end: int | None = None) -> dict[str, Json] | None:
         """The arguments, if the whole span fits."""
-        found = self._pattern.fullmatch(text.text[start:end])
+        span = text.text[start:end]
+        # Compiling hundreds of templates takes most of a second, and few come near any sentence.
+        if not all(any(word in span for word in choice) for choice in self._needed_words):
+            return None
+        found = self._pattern.fullmatch(span)
         if found is None:
             return None
         values = {}
@@ -85,6 +91,22 @@ class Template:
         if argument.kind is Kind.CHOICE:
             return next(choice for choice in argument.choices if folded in self._spellings(choice))
         return int(folded) if argument.kind is Kind.NUMBER else original
+
+    @cached_property
+    def _needed_words(self) -> list[list[str]]:
+        """A text that fits holds a word of each of these lists."""
+        if "\\" in self.source:
+            return []
+        source = self.source
+        while (shorter := _OPTIONAL.sub(" ", source)) != source:
+            source = shorter
+        needed = []
+        while group := _INNERMOST_GROUP.search(source):
+            choices = [max(_literals(each), key=len, default="") for each in group[1].split("|")]
+            is_outermost = source.count("(", 0, group.start()) == 0
+            needed += [choices] * is_outermost
+            source = f"{source[: group.start()]} {source[group.end() :]}"
+        return [] if "|" in source else [*([word] for word in _literals(source)), *needed]
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
@@ -115,3 +137,7 @@ class Template:
     def _any_of(self, words: Sequence[str]) -> str:
         spellings = {spelling for word in words for spelling in self._spellings(word)}
         return "|".join(map(re.escape, sorted(spellings, key=len, reverse=True)))
+
+
+def _literals(source: str) -> list[str]:
+    return [fold(token) for token in _TOKEN.findall(source) if token[0] not in " {<"]

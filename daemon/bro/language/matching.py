@@ -144,7 +144,7 @@ def _without_article(item: str, lang: str) -> str:
     return item
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=4096)
 def _closeness(typed: str, word: str, is_name: bool) -> float:
     if typed == word:
         return SAME
@@ -161,7 +161,7 @@ def _closeness(typed: str, word: str, is_name: bool) -> float:
     return MISSPELT if is_misspelt else 0.0
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=4096)
 def _stems(word: str) -> frozenset[str]:
     cut = (word.removesuffix(ending) for ending in listed("endings"))
     return frozenset({word, *(stem for stem in cut if len(stem) >= _SHORTEST_STEM)})

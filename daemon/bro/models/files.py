@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import zlib
 from pathlib import Path
 
 from bro.paths import cache_folder
@@ -35,6 +36,13 @@ def pieces_table(folder: Path) -> Path:
     model = (folder / PIECES_MODEL).resolve()
     digest = hashlib.sha256(f"{model} {model.stat().st_size}".encode())
     return cache_folder() / f"pieces-{digest.hexdigest()[:16]}.db"
+
+
+def unpacked(path: Path) -> bytes:
+    """A gzip file's content. Unlike `gzip.decompress`, it leaves no outgrown buffer in the heap."""
+    packed = path.read_bytes()
+    size = int.from_bytes(packed[-4:], "little")
+    return zlib.decompress(packed, wbits=zlib.MAX_WBITS + 16, bufsize=size + 1)
 
 
 def _hub_cache() -> Path:

@@ -1,7 +1,9 @@
 """What is coming: `#reminders`, `#agenda`, and the reminders as things that sentences name."""
 
+from collections import UserList
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
+from functools import cached_property
 from itertools import groupby, islice, takewhile
 from typing import TypedDict
 
@@ -131,10 +133,22 @@ def things(ctx: Context, words: Sequence[str]) -> list[Thing]:
     ]
 
 
+class _Times(UserList[float]):
+    """When a reminder comes. Few sentences ask, and a series takes time to work out."""
+
+    def __init__(self, reminder: Reminder, now: datetime) -> None:
+        self._reminder = reminder
+        self._now = now
+
+    @cached_property
+    def data(self) -> list[float]:  # type: ignore[override]
+        rings = islice(self._reminder.rings(self._now), _RINGS_NAMED_BY_DAY)
+        event = self._reminder.event_at
+        return [*(each.timestamp() for each in rings), *([] if event is None else [event])]
+
+
 def _as_thing(ctx: Context, reminder: Reminder) -> Thing:
-    times = [each.timestamp() for each in islice(reminder.rings(ctx.local()), _RINGS_NAMED_BY_DAY)]
-    if reminder.event_at is not None:
-        times.append(reminder.event_at)
+    times = _Times(reminder, ctx.local())
     return Thing(reminder.id, reminder.text, wording.line(ctx, reminder), times)
 
 

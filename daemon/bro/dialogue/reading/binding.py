@@ -9,7 +9,6 @@ from bro.errors import BroError
 from bro.features.answers import Thing
 from bro.features.command import Call, Command, Effect
 from bro.features.context import Context
-from bro.features.work import Things
 from bro.jsonio import Json
 from bro.language import mood
 from bro.language.grammar import Kind
@@ -68,7 +67,7 @@ def _shows_a_group(ctx: Context, call: Call) -> bool:
     """Whether it only shows something that holds things of the owner's, such as a list."""
     if call.command.effect is not Effect.READS or not call.arguments:
         return False
-    kinds = [each.kind for each in call.command.feature.declared if isinstance(each, Things)]
+    kinds = ctx.registry.kinds_of(call.command.feature)
     groups = {thing.group for thing in ctx.things(kinds=kinds) if thing.group}
     return any(group in call.arguments.values() for group in groups)
 

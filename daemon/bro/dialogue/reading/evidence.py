@@ -181,7 +181,8 @@ def of_words(ctx: Context, parse: Parse, vocabulary: Vocabulary) -> float:
         return 0.0
     timeless = without_times(sentence, ctx.lang)
     said = words(timeless)
-    own = {word for thing in ctx.things(said) for word in words(thing.group)}
+    kinds = ctx.registry.kinds_of(command.feature)
+    own = {word for thing in ctx.things(said, kinds) for word in words(thing.group)}
     names_own = any(matching.closeness(term, own) for term in matching.terms(timeless, ctx.lang))
     # A place whose zone is known tells its command as well as any verb.
     is_told = names_own or vocabulary.is_told(intent, said) or bool(sentence.slot("place"))

@@ -14,6 +14,7 @@ from operator import mul
 from pathlib import Path
 
 from bro.files import write_private
+from bro.models.files import unpacked
 from bro.models.intents.traits import Traits
 
 ROWS = 2**16
@@ -28,12 +29,13 @@ class Bag:
     labels: list[str]
     # For each label, a weight for each hidden number.
     outer: list[list[float]]
-    table: bytes
+    table: bytes | memoryview
 
     @classmethod
     def load(cls, path: Path) -> "Bag":
-        header, _, table = gzip.decompress(path.read_bytes()).partition(b"\n")
-        return cls(**json.loads(header), table=table)
+        content = unpacked(path)
+        end = content.index(b"\n")
+        return cls(**json.loads(content[:end]), table=memoryview(content)[end + 1 :])
 
     def save(self, path: Path) -> None:
         header = json.dumps({"labels": self.labels, "outer": self.outer}).encode()

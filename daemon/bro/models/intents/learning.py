@@ -78,7 +78,9 @@ def _train(
     for features, labels in sequences:
         if labels:
             trainer.append(features, labels)
-    trainer.set_params({"c1": sparseness, "c2": smoothness, "max_iterations": 45})
+    # The daemon holds the whole model, and a trait met only once would double its size.
+    limits = {"max_iterations": 45, "feature.minfreq": 2}
+    trainer.set_params({"c1": sparseness, "c2": smoothness, **limits})
     with tempfile.NamedTemporaryFile() as draft:
         trainer.train(draft.name)
         write_private(path, gzip.compress(Path(draft.name).read_bytes(), mtime=0))

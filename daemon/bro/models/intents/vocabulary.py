@@ -7,7 +7,7 @@ is built like a call for help; only its unknown words show that it is about some
 import gzip
 import json
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -24,8 +24,10 @@ _TELLING_SHARE = 0.3
 
 @dataclass(frozen=True)
 class Vocabulary:
-    known: dict[str, set[str]]
-    telling: dict[str, set[str]]
+    """Each intent's stems are one string, with a space around each: sets would take 2 MB."""
+
+    known: dict[str, str]
+    telling: dict[str, str]
 
     @classmethod
     def learn(cls, examples: Sequence[Example]) -> "Vocabulary":
@@ -44,22 +46,24 @@ class Vocabulary:
             }
             for intent, counts in uses.items()
         }
-        return cls({intent: set(counts) for intent, counts in uses.items()}, telling)
+        return cls(_joined(uses), _joined(telling))
 
     @classmethod
     def load(cls, path: Path) -> "Vocabulary":
-        tables = json.loads(gzip.decompress(path.read_bytes()))
-        return cls(*({name: set(stems.split()) for name, stems in each.items()} for each in tables))
+        return cls(*json.loads(gzip.decompress(path.read_bytes())))
 
     def save(self, path: Path, intents: Sequence[str]) -> None:
         tables = [
-            {intent: " ".join(sorted(table[intent])) for intent in intents}
-            for table in (self.known, self.telling)
+            {intent: table[intent] for intent in intents} for table in (self.known, self.telling)
         ]
         write_private(path, gzip.compress(json.dumps(tables).encode(), mtime=0))
 
     def unknown(self, intent: str, said: Sequence[str]) -> list[str]:
-        return [word for word in said if word[:_STEM] not in self.known.get(intent, ())]
+        return [word for word in said if f" {word[:_STEM]} " not in self.known.get(intent, "")]
 
     def is_told(self, intent: str, said: Sequence[str]) -> bool:
-        return any(word[:_STEM] in self.telling.get(intent, ()) for word in said)
+        return any(f" {word[:_STEM]} " in self.telling.get(intent, "") for word in said)
+
+
+def _joined(stems: Mapping[str, Collection[str]]) -> dict[str, str]:
+    return {intent: f" {' '.join(sorted(each))} " for intent, each in stems.items()}

@@ -1,6 +1,5 @@
 """The expert on wording: a sentence's intent, its slots, and where a second request begins."""
 
-import gzip
 import math
 from functools import cached_property, lru_cache
 from itertools import groupby
@@ -9,7 +8,14 @@ from pathlib import Path
 import pycrfsuite
 
 from bro.language.wordlists import listed
-from bro.models.files import INTENTS_FILE, JOINS_FILE, SHIPPED, SLOTS_FILE, VOCABULARY_FILE
+from bro.models.files import (
+    INTENTS_FILE,
+    JOINS_FILE,
+    SHIPPED,
+    SLOTS_FILE,
+    VOCABULARY_FILE,
+    unpacked,
+)
 from bro.models.intents import traits
 from bro.models.intents.bag import Bag
 from bro.models.intents.traits import Token
@@ -29,7 +35,7 @@ _tokens = lru_cache(maxsize=8)(traits.tokenise)
 
 class _Model:
     def __init__(self, path: Path) -> None:
-        self._bytes = gzip.decompress(path.read_bytes())  # the tagger reads from it, and keeps none
+        self._bytes = unpacked(path)  # the tagger reads from it, and keeps none
         self.tagger = pycrfsuite.Tagger()
         self.tagger.open_inmemory(self._bytes)
 
