@@ -41,6 +41,16 @@ def native_name(lang: str) -> str:
     return str(_TRAITS[lang]["names"][0])
 
 
+def decimal_mark(lang: str) -> str:
+    """What stands before the decimals of a number in `lang`."""
+    return str(_TRAITS[lang]["decimal_mark"])
+
+
+def ocr_name(lang: str) -> str:
+    """What tesseract calls `lang`."""
+    return str(_TRAITS[lang]["ocr"])
+
+
 def plural_form(lang: str, count: object) -> Literal["one", "other"]:
     """The form that goes with `count`. French keeps the singular below two: "0 note", "1,5 jour".
 

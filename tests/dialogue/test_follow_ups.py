@@ -78,7 +78,7 @@ async def test_a_tag_never_overtakes_a_sentence_that_is_being_read(local, monkey
         return [{} for _ in texts]
 
     await local.dm("#remind 2027-01-12 09:00 vet")
-    monkeypatch.setattr("bro.dialogue.reading.Reader.needs_meaning", lambda *_: True)
+    monkeypatch.setattr("bro.dialogue.reading.reader.Reader.needs_meaning", lambda *_: True)
     monkeypatch.setattr(embedder, "call", cold_worker)
     for place, text in enumerate(["give me a nudge tomorrow at 9am to phone Ola", "#cancel"]):
         draft = local.phone.draft(text, at=local.clock() + place)

@@ -95,3 +95,13 @@ async def test_long_results_come_in_pages(local):
 @pytest.mark.parametrize("query", ['"', "a OR", "NEAR(", "*", "slot: 0", "東京"])
 async def test_a_query_is_only_text(local, query):
     assert (await local.say(f"#mem {query}")).startswith("📋")
+
+
+async def test_the_word_index_stays_whole_while_new_notes_wait_for_it(local):
+    for number in range(1, 41):
+        await local.say(f"#rec parcel{number} arrived" if number < 40 else "#rec quokka")
+    await say_all(local, "#edit 39 crate arrived", "#unrec 40", "#edit 2 barrel", "#unrec 3")
+    assert "crate" in await local.say("#mem crate") and "barrel" in await local.say("#mem barrel")
+    assert "parcel38" in await local.say("#mem parcel38")
+    assert local.home.on_disk("quokka") == []
+    local.db.run("INSERT INTO note_words (note_words, rank) VALUES ('integrity-check', 1)")

@@ -2,52 +2,15 @@
 
 import re
 
+from bro.language.wordlists import listed, table
 from bro.text import words
 
+# A negation must be seen even in a language that BRO does not speak.
+_OTHER_NEGATIONS = "nicht kein keine nie nao не нет никогда δεν μην لا ليس لم לא नहीं मत"
 
-def _set(listing: str) -> frozenset[str]:
-    return frozenset(listing.split())
-
-
-NEGATIONS = _set(
-    "not no never without nor neither none nobody nothing"
-    " ne pas jamais sans non aucun aucune rien ni"
-    " nunca jamas sin nada nadie tampoco ningun ninguna ninguno"
-    " nicht kein keine nie nao не нет никогда δεν μην لا ليس لم לא नहीं मत"
-)
-
-SMALL_WORDS = _set(
-    "a an the of to in on at for and or my our is"
-    " le la les l un une des du de d au aux et ou en sur mon ma mes"
-    " el los las una del al y o mi mis por con"
-)
-
-# "One" is left out: in French and Spanish it is also the article.
-NUMBER_WORDS = {
-    word: value
-    for value, spellings in {
-        2: "two deux dos",
-        3: "three trois tres",
-        4: "four quatre cuatro",
-        5: "five cinq cinco",
-        6: "six seis",
-        7: "seven sept siete",
-        8: "eight huit ocho",
-        9: "nine neuf nueve",
-        10: "ten dix diez",
-        11: "eleven onze once",
-        12: "twelve douze doce",
-        15: "fifteen quinze quince",
-        20: "twenty vingt veinte",
-        30: "thirty trente treinta",
-        40: "forty quarante cuarenta",
-        50: "fifty cinquante cincuenta",
-        60: "sixty soixante sesenta",
-        100: "hundred cent cien",
-        1000: "thousand mille mil",
-    }.items()
-    for word in spellings.split()
-}
+NEGATIONS = listed("negations") | frozenset(_OTHER_NEGATIONS.split())
+SMALL_WORDS = listed("slight")
+NUMBER_WORDS = {word: int(value) for value, each in table("numbers").items() for word in each}
 
 _CONTRACTED_NOT = re.compile(
     r"\b(do|does|did|is|are|was|were|has|have|had|should|could|would|must|need|wo|ca)n'?t\b"

@@ -42,7 +42,7 @@ def is_question(text: str) -> bool:
 
 def is_negated(text: str) -> bool:
     """Whether `text` holds a negation, in any language."""
-    return not (NEGATIONS | listed("negations")).isdisjoint(plain_words(fold(text)))
+    return not NEGATIONS.isdisjoint(plain_words(fold(text)))
 
 
 def is_forwarded(text: str) -> bool:
@@ -75,8 +75,10 @@ def has_a_joining_word(text: str) -> bool:
 def clauses(text: str) -> list[str]:
     """The parts of `text` between its commas, stops and words such as "but"."""
     folded = Folded(text)
-    found = re.finditer(rf"(?:(?![,;.!] | {expression('contrasts')} ).)+", folded.text)
-    return [folded.source(*each.span()).strip() for each in found]
+    contrast = expression("contrasts")
+    breaks = re.finditer(rf"[,;.!] (?:{contrast} )?| {contrast} ", folded.text)
+    edges = [0, *(edge for each in breaks for edge in each.span()), len(folded.text)]
+    return [folded.source(start, end) for start, end in zip(edges[::2], edges[1::2], strict=True)]
 
 
 def is_small_talk(text: str) -> bool:

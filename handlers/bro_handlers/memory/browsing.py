@@ -89,15 +89,10 @@ def more(ctx: Context) -> Answer:
 
 @part.command("open", "[[#]{number}]")
 def open_note(ctx: Context, number: int | None = None) -> Answer:
-    number = number or ctx.replied_to("note") or ctx.frame.thing("note")
-    if number is None:
-        raise Refusal("note_unnamed")
-    note = notes.get(ctx.db, number)
-    if note is None:
-        raise Refusal("note_unknown", number=number)
+    note = notes.meant(ctx, number)
     send_file(ctx, note)
     return Reply(
-        ctx.t("opened", number=number, time=ctx.spell(note.at), text=note.text), ("note", number)
+        ctx.t("opened", number=note.id, time=ctx.spell(note.at), text=note.text), ("note", note.id)
     )
 
 

@@ -4,7 +4,7 @@ import difflib
 import re
 from dataclasses import dataclass
 
-from bro.api import Answer, Context, Effect, Json, Part, Refusal, Reply, Sentence, matching
+from bro.api import Answer, Context, Effect, Json, Part, Reply, Sentence, matching
 from bro.text import Folded, excerpt, fold, words
 from bro_handlers.memory import notes
 
@@ -44,7 +44,7 @@ def read_correction(ctx: Context, sentence: Sentence) -> dict[str, Json] | None:
 )
 def edit(ctx: Context, text: str, number: int | None = None, *, old: str | None = None) -> Answer:
     """With `old`, `text` replaces those words, or its likeness if they are empty, and not all."""
-    note = _meant(ctx, number)
+    note = notes.meant(ctx, number)
     return _rewritten(ctx, note, text if old is None else corrected(note.text, old, text))
 
 
@@ -68,13 +68,13 @@ def read_addition(ctx: Context, sentence: Sentence) -> dict[str, Json] | None:
     from_sentence=read_addition,
 )
 def append(ctx: Context, text: str, number: int | None = None) -> Answer:
-    note = _meant(ctx, number)
+    note = notes.meant(ctx, number)
     return _rewritten(ctx, note, f"{note.text}\n{text}")
 
 
 @part.action()
 def restore(ctx: Context, earlier: Wording, answer: str) -> Answer:
-    _meant(ctx, earlier.number)
+    notes.meant(ctx, earlier.number)
     notes.rewrite(ctx, earlier.number, earlier.text)
     return _showing(ctx, earlier.number, earlier.text)
 
@@ -104,16 +104,6 @@ def _has_digit(text: str) -> bool:
 
 def _names_a_note(ctx: Context, sentence: Sentence) -> bool:
     return any("note" in ctx.registry.kind_words.get(word, ()) for word in words(sentence))
-
-
-def _meant(ctx: Context, number: int | None) -> notes.Note:
-    number = number or ctx.replied_to("note") or ctx.frame.thing("note")
-    if number is None:
-        raise Refusal("note_unnamed")
-    note = notes.get(ctx.db, number)
-    if note is None:
-        raise Refusal("note_unknown", number=number)
-    return note
 
 
 def _rewritten(ctx: Context, note: notes.Note, text: str) -> Reply:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
-from bro.api import Context, Database, Row, matching
+from bro.api import Context, Database, Refusal, Row, matching
 from bro.text import is_unspaced, words
 
 TABLE = "notes"
@@ -124,6 +124,17 @@ def erase(ctx: Context, condition: str, *parameters: object, is_secret: bool = T
 def get(db: Database, number: int) -> Note | None:
     row = db.row(f"SELECT {_COLUMNS} FROM notes WHERE id = ?", number)
     return None if row is None else Note(*row)
+
+
+def meant(ctx: Context, number: int | None) -> Note:
+    """By its number, by a reply to its message, or as the last one shown."""
+    number = number or ctx.replied_to("note") or ctx.frame.thing("note")
+    if number is None:
+        raise Refusal("note_unnamed")
+    note = get(ctx.db, number)
+    if note is None:
+        raise Refusal("note_unknown", number=number)
+    return note
 
 
 def latest(db: Database, slot: int | None, limit: int = -1) -> list[Note]:

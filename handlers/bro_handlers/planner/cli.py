@@ -4,10 +4,11 @@ import sys
 from enum import StrEnum
 from itertools import islice
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from bro.catalog import LANGUAGES
 from bro.errors import InputError, nearest
 from bro.files import read_text
 from bro.terminal import AsJson, new_app, print_json, print_text, report
@@ -24,10 +25,13 @@ app = new_app(
 _TREE_LINES = 200
 
 
-class Lang(StrEnum):
-    EN = "en"
-    FR = "fr"
-    ES = "es"
+if TYPE_CHECKING:
+
+    class Lang(StrEnum):
+        EN = "en"
+
+else:  # the languages are data
+    Lang = StrEnum("Lang", {each.upper(): each for each in LANGUAGES})
 
 
 class Aim(StrEnum):

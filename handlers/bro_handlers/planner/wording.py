@@ -4,7 +4,7 @@ import json
 from functools import partial
 from typing import NamedTuple
 
-from bro.catalog import Catalog
+from bro.catalog import Catalog, decimal_mark
 from bro.errors import BroError, InputError
 from bro.text import excerpt
 
@@ -26,7 +26,7 @@ def quoted(value: object) -> str:
 def figure(number: float, lang: str) -> str:
     """With two decimals at most, and the language's decimal mark."""
     text = f"{number:.2f}".rstrip("0").removesuffix(".")
-    return text if lang == "en" else text.replace(".", ",")
+    return text.replace(".", decimal_mark(lang))
 
 
 def inside(place: str, key: str) -> str:

@@ -30,6 +30,8 @@ def split_requests(wording: Wording, text: str, lang: str) -> list[str]:
         return [text]
     if wording.likeliest(text, lang)[0] == Plain.PASTED:
         return [text]
+    if allowed := _after_a_ban(wording, text, lang):
+        return [allowed]
     joints = dict.fromkeys(wording.joins(text, lang), _AT_A_JOIN)
     for span in mood.joints(text)[:_MOST_TRIED]:
         joints.setdefault(span, _AT_ANY_JOINT)
@@ -44,6 +46,18 @@ def split_requests(wording: Wording, text: str, lang: str) -> list[str]:
         if _are_two_requests(wording, left, right, lang, least):
             return [*split_requests(wording, left, lang), *split_requests(wording, right, lang)]
     return [text]
+
+
+def _after_a_ban(wording: Wording, text: str, lang: str) -> str | None:
+    """The request in "don't touch the piano, but cancel the notary"."""
+    ban, *others = mood.clauses(text)
+    if len(others) != 1 or not mood.is_negated(ban) or mood.is_negated(others[0]):
+        return None
+    if Plain.FORBID not in (wording.likeliest(ban, lang)[0], wording.likeliest(text, lang)[0]):
+        return None
+    intent = _request(wording, others[0], lang, _AT_ANY_JOINT)
+    names_its_thing = intent is not None and "thing" in wording.slots(others[0], lang, intent)
+    return others[0] if names_its_thing and intent != Plain.QUESTION else None
 
 
 def _cuts_a_time(text: str, position: int, lang: str) -> bool:
@@ -99,5 +113,7 @@ def _request(wording: Wording, clause: str, lang: str, least: float) -> str | No
     if intent not in _NEEDS_A_SLOT or wording.slots(clause, lang, intent).keys() - {"list"}:
         return intent
     # The tagger may miss a reminder's subject, which is then a word that asks for no reminder.
-    has_subject = bool(wording.vocabulary.unknown(intent, terms))
+    vocabulary = wording.vocabulary
+    is_a_task = len(terms) == 2 and not vocabulary.is_told(intent, terms[1:])
+    has_subject = is_a_task or bool(vocabulary.unknown(intent, terms[1:]))
     return intent if intent == "remind" and has_subject else None

@@ -99,7 +99,7 @@ class Situation:
             self._favour(Plain.STATEMENT, -_RETIMING)
         if is_brief:
             self._merge("no", Plain.CHATTER, into="change")
-        if not (beside or change.is_added):  # "and a half"
+        if change.is_bare and not (change.is_added or change.to.is_dated):  # "and a half"
             self._merge("more", into="change")
 
     def _follows_a_dated_thing(self) -> bool:

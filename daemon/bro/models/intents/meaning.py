@@ -14,12 +14,12 @@ from bro.models.bert import Matrix, softmax
 DEPTH = 2 / 3
 
 _HIDDEN = 384
-_EPOCHS = 25
+_EPOCHS = 30
 _LEAST_STEPS = 300
 _BATCH = 128
 _RATE = 0.002
 _DECAY = 0.05
-_DROPPED = 0.25
+_DROPPED = 0.2
 _MATRICES = ("mean", "spread", "inner", "outer")
 
 

@@ -13,11 +13,11 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageFilter, ImageOps
 
+from bro.catalog import LANGUAGES, ocr_name
 from bro_handlers.files.worker.protocol import Trouble
 
 MOST_PIXELS = 250_000_000  # a little more than the largest phone cameras give
 
-_TRAINED = {"en": "eng", "fr": "fra", "es": "spa"}
 _LARGEST_AREA = 6_000_000
 _SMALLEST_SIDE = 1200
 _SKETCH_SIDE = 900
@@ -183,7 +183,7 @@ def _languages(lang: str) -> str:
         raise Trouble("needs_tesseract")
     listing = subprocess.run(["tesseract", "--list-langs"], capture_output=True, check=False)
     installed = (listing.stdout + listing.stderr).decode(errors="replace").split()
-    wanted = dict.fromkeys([_TRAINED.get(lang, "eng"), *_TRAINED.values()])
+    wanted = dict.fromkeys(map(ocr_name, [lang, *LANGUAGES]))
     found = [name for name in wanted if name in installed]
     if not found:
         raise Trouble("needs_tesseract")
