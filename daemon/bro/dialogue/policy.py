@@ -50,9 +50,10 @@ class Policy:
         if missing := _missing(call):
             return self._ask_for(ctx, parse, missing)
         if _is_guess(parse, command):
-            guess = Guess(command.name, call.arguments, sentence, sentence.intent)
-            text = ctx.t("did_you_mean", tag=command.tag, help=command.help(ctx.lang))
-            return ctx.confirm(text, run_guessed, guess)
+            # A lesson keeps only the intent, and the model would no longer be asked for the rest.
+            intent = "" if parse.via is Via.MODEL else sentence.intent
+            guess = Guess(command.name, call.arguments, sentence, intent)
+            return ctx.confirm(parse.doubt or _did_you_mean(ctx, call), run_guessed, guess)
         return self._runner.run_all(ctx, parse.calls)
 
     def _record(self, ctx: Context, parse: Parse) -> None:
@@ -96,8 +97,17 @@ def _missing(call: Call) -> str | None:
     return next((name for name in required if name not in call.arguments), None)
 
 
+def _did_you_mean(ctx: Context, call: Call) -> str:
+    """It names the thing that would be changed, since a yes is often given unread."""
+    command = call.command
+    question = ctx.t("did_you_mean", tag=command.tag, help=command.help(ctx.lang))
+    numbers = call.arguments.get("numbers") or [call.arguments.get("number")]
+    things = [ctx.thing((command.acts_on, each)) for each in numbers if command.acts_on and each]
+    return "\n• ".join([question, *(excerpt(each.label, 120) for each in things if each)])
+
+
 def _is_guess(parse: Parse, command: Command) -> bool:
-    if parse.via is Via.CLOSE_CALL:
+    if parse.via is Via.CLOSE_CALL or parse.doubt:
         return not command.erases  # which asks by itself, and says what would go
     # A change that was learnt from a few examples, and that has not read the sentence itself.
     is_unread = not (command.from_sentence or command.is_well_known)

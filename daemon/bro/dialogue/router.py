@@ -16,6 +16,7 @@ from bro.dialogue.tags import commands_tagged, parse_tag
 from bro.dialogue.undo import MISREAD
 from bro.errors import Unavailable
 from bro.features.answers import Answer, JobResult
+from bro.features.command import Call
 from bro.features.context import Context
 from bro.features.manifest import Given
 from bro.features.part import Part
@@ -73,6 +74,10 @@ class Router:
     def hear(self, ctx: Context, text: str) -> Answer:
         assert ctx.request is not None
         return self.route(ctx, replace(ctx.request, text=text))
+
+    def propose(self, ctx: Context, text: str, call: Call, doubt: str) -> Answer:
+        sentence = Sentence(text, call.command.intents[0])
+        return self._policy.act(ctx, Parse(sentence, Via.MODEL, call.command, [call], doubt=doubt))
 
     def lifts_hold(self, text: str) -> bool:
         return any(command.lifts_hold for command in commands_tagged(self._registry, text))

@@ -88,6 +88,7 @@ class World:
     status: Callable[[], StatusReport]
     run_inferred: Callable[["Context", Call], Answer]
     hear: Callable[["Context", str], Answer]
+    propose: Callable[["Context", str, Call, str], Answer]
     undo: Callable[["Context", str], Answer]
     # What the core's own declarations can be `Given`, by type.
     parts: Mapping[type, object]
@@ -446,6 +447,13 @@ class Context:
     def hear(self, text: str) -> Answer:
         """Answer `text` as if the owner had typed it in place of this request."""
         return self._owner.hear(self.of(self._owner.core), text)
+
+    def propose(self, text: str, call: Call, *, doubt: str = "") -> Answer:
+        """Act on a reading of the owner's `text` as that `call`, as on any of the core's own.
+
+        With a `doubt`, that question is asked first, unless the command asks by itself.
+        """
+        return self._owner.propose(self.of(self._owner.core), text, call, doubt)
 
     # Work
 

@@ -326,6 +326,7 @@ class Owner:
             rings=self.routes.rings,
             status=status.report,
             run_inferred=self.runner.run,
+            propose=self.router.propose,
             hear=self.router.hear,
             undo=partial(undo_message, exchanges=self.exchanges),
             parts={type(part): part for part in vars(self).values()},

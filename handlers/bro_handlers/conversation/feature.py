@@ -52,7 +52,7 @@ feature.on_erase(turns.drop_traces)
 
 @dataclass(frozen=True)
 class Guess:
-    """A model's reading that waits for `#yes`."""
+    """As release 0.1.0 stored a model's reading, which may still wait for its `#yes`."""
 
     command: str
     arguments: dict[str, str | int]
@@ -85,15 +85,11 @@ async def interpret(ctx: Context, text: Sentence) -> JobResult:
             return Reply(ctx.t("not_in_your_words", usage=command.usage(ctx.lang)), settled=False)
         return None
     call = Call(command, verdict.action.values)
-    asks_by_itself = command.effect is Effect.DESTROYS
-    if verdict.outcome is Outcome.ASK and not asks_by_itself:
-        guess = ctx.t("is_this_it", call=as_typed(call))
-        return lambda: ctx.confirm(
-            guess, run_interpreted, Guess(command.name, dict(call.arguments))
-        )
-    return lambda: _saying_so(
-        ctx, ctx.run(call), ctx.t("understood", call=excerpt(as_typed(call), 200))
-    )
+    is_sure = verdict.outcome is Outcome.RUN or command.erases  # which asks by itself
+    if not is_sure:
+        return lambda: ctx.propose(text, call, doubt=ctx.t("is_this_it", call=as_typed(call)))
+    understood = ctx.t("understood", call=excerpt(as_typed(call), 200))
+    return lambda: _saying_so(ctx, ctx.propose(text, call), understood)
 
 
 @feature.action()

@@ -1,4 +1,4 @@
-"""What every way of reading a message gives: a tag, a template, a lesson, or the learnt margin."""
+"""What every way of reading a message gives: a tag, a template, a lesson, the margin or a model."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,6 +16,7 @@ class Via(StrEnum):
     LESSON = "lesson"
     MARGIN = "margin"
     CLOSE_CALL = "close_call"
+    MODEL = "model"
     NONE = "none"
 
 
@@ -34,6 +35,7 @@ class Parse:
     Attributes:
         candidates: What to choose from, when the thing meant is not certain.
         is_lost: It asks for something to be done to a thing that does not exist.
+        doubt: The question that must get a yes first, if its reader has one.
     """
 
     sentence: Sentence
@@ -43,6 +45,7 @@ class Parse:
     candidates: Sequence[Candidate] = ()
     margin: float | None = None
     is_lost: bool = False
+    doubt: str = ""
 
     @property
     def tag(self) -> str | None:
