@@ -57,8 +57,10 @@ async def search():
             await local.say("where is the first one?")
             common, rare = vocabulary[0], vocabulary[9000]
             queries = [f"#mem {common}", f"#mem #3 {common}", f"#mem {rare} {rare[:-1]}x"]
+            queries.append(f"where is the {rare} {common}?")
+            first, second, third = vocabulary[:3]
+            queries.append(f"what is the {second} of the {third} {rare[:-1]}xx {first}?")
             stalls = [await longest_stall(local.say(each)) for each in queries]
-            stalls.append(await longest_stall(local.say(f"where is the {rare} {common}?")))
     result = ", ".join(f"{each:.0f}" for each in stalls) + " ms"
     row(f"Longest hold of the event loop, {NOTES:,} notes", result, "50 ms", max(stalls) < 50)
 
@@ -81,7 +83,7 @@ async def longest_stall(work):
     task, longest = asyncio.ensure_future(work), 0
     while not task.done():
         before = time.process_time()
-        await asyncio.sleep(0.001)
+        await asyncio.sleep(0)
         longest = max(longest, time.process_time() - before)
     await task
     return longest * 1000

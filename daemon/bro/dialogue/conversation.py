@@ -1,5 +1,6 @@
 """Text that no command claims: the loop-guard speaks, then each fallback, then a pointer."""
 
+import asyncio
 from dataclasses import dataclass, field, replace
 
 from bro.dialogue.running import MODEL_LANE
@@ -84,6 +85,7 @@ async def converse(ctx: Context, turn: Turn) -> JobResult:
         for fallback in sorted(ctx.registry.all(Fallback), key=lambda each: each.order):
             if fallback.guarded and is_held:
                 continue
+            await asyncio.sleep(0)  # several of them search the notes
             context = ctx.of(fallback.feature)
             result = await _try(context, fallback, turn, troubles)
             if result is not None:

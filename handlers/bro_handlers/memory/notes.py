@@ -50,6 +50,8 @@ MIGRATIONS = [
     CREATE VIEW unindexed_notes AS SELECT id, text, attached, slot FROM notes
     WHERE id > (SELECT coalesce(max(id), 0) FROM note_words_docsize);
 
+    CREATE VIRTUAL TABLE note_occurrences USING fts5vocab (note_words, instance);
+
     DROP TRIGGER note_added;
     DROP TRIGGER note_removed;
     DROP TRIGGER note_changed;
@@ -72,6 +74,8 @@ MIGRATIONS = [
 ]
 
 _MOST_WORDS = 8
+_MOST_ENDINGS = 16
+_LAST_LETTER = chr(0x10FFFF)
 _NOTES_PER_QUERY = 12
 _PASSAGE_WORDS = 40
 _LIGATURES = {"oe": "œ", "ae": "æ", "ss": "ß"}
@@ -189,10 +193,25 @@ def _complete_index(db: Database) -> None:
 def _any_of(db: Database, word: str, names: Sequence[str], *, prefix: bool) -> str:
     """An FTS5 expression. Folded words hold only letters and digits, so quoting keeps them text."""
     spellings = {*names, *(word.replace(pair, one) for pair, one in _LIGATURES.items())}
-    expression = " OR ".join(f'"{each}"' + "*" * prefix for each in sorted(spellings))
-    if not db.value("SELECT 1 FROM note_words WHERE note_words MATCH ? LIMIT 1", expression):
-        expression += "".join(f' OR "{each}"' for each in _slips_for(db, word))
-    return f"({expression})"
+    held = [each for name in sorted(spellings) for each in _indexed(db, name, prefix=prefix)]
+    choices = held or [f'"{each}"' for each in (word, *_slips_for(db, word))]
+    return f"({' OR '.join(dict.fromkeys(choices))})"
+
+
+def _indexed(db: Database, name: str, *, prefix: bool) -> list[str]:
+    """The index's words that are this one, or that begin with it, each in quotes.
+
+    Given `name*`, FTS5 would read every note that has such a word, and not only the newest.
+    """
+    sql = "SELECT term FROM note_occurrences WHERE term >= ? AND term < ? LIMIT 1"
+    start, end = name, name + (_LAST_LETTER if prefix else " ")
+    found: list[str] = []
+    while (term := db.value(sql, start, end)) is not None:
+        if len(found) == _MOST_ENDINGS:
+            return [f'"{name}"*']
+        found.append(f'"{term}"')
+        start = f"{term} "
+    return found
 
 
 def _slips_for(db: Database, word: str) -> list[str]:
