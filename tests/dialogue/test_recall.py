@@ -79,6 +79,7 @@ async def test_a_note_is_opened_corrected_and_extended(local):
         ("Café à 9 €", "cafe", "Thé", "Thé à 9 €"),
         ("ask Jonathon, room 2 or 3", "", "Jonathan", "ask Jonathan, room 2 or 3"),
         ("paint it blue", "", "dark green", "paint it blue → dark green"),
+        ("parking level 3", "3", "level 4", "parking level 4"),
     ],
 )
 def test_a_correction_replaces_its_likeness_or_is_added(text, old, new, result):

@@ -5,7 +5,15 @@ from bro.models.pieces import Pieces
 from bro.settings import BUILTIN_MODEL
 from bro.station.services import full_registry
 
-ODD = ["", "  ", "ﬁn\u200b de\n\nligne", "a\0b ▁x", "日本語のテキストです", "𐍈𐍈 a𐍈 🙏🏽", "pneumonoultramicroscopicsilicovolcanoconiosis"]
+ODD = [
+    "",
+    "  ",
+    "ﬁn\u200b de\n\nligne",
+    "a\0b ▁x",
+    "日本語のテキストです",
+    "𐍈𐍈 a𐍈 🙏🏽",
+    "pneumonoultramicroscopicsilicovolcanoconiosis",
+]
 
 
 def test_texts_are_cut_just_as_sentencepiece_cuts_them(builtin_model):

@@ -9,7 +9,7 @@ from bro.errors import BroError
 from bro.features.command import Call, Command
 from bro.features.manifest import Declared, Manifest
 from bro.features.work import Hook, Moment, Things
-from bro.language.examples import Example, read_examples
+from bro.language.examples import Example, read_examples, texts_by_intent
 from bro.language.grammar import Template
 from bro.language.margin import NO_COMMAND
 from bro.language.mood import without_courtesy
@@ -158,27 +158,20 @@ class Registry:
 
     def examples(self) -> dict[str, list[str]]:
         """The sentences of each intent, and those that ask for no command."""
-        texts: dict[str, list[str]] = {}
-        for example in self.tagged_examples():
-            texts.setdefault(example.intent, []).append(example.text)
-        return texts
+        return texts_by_intent(self.tagged_examples())
 
     def tagged_examples(self) -> list[Example]:
         return [example for feature in self.features for example in _examples(feature)]
 
     @cached_property
     def has_outside_examples(self) -> bool:
-        """Whether a feature has intents that the shipped models cannot know."""
-        return any(example.intent for example in self._outside_examples())
+        """Whether a feature has examples that the shipped models cannot know."""
+        return any(example.intent for example in self.examples_of(shipped=False))
 
-    @property
-    def has_outside_slots(self) -> bool:
-        return any(example.text != example.marked for example in self._outside_examples())
-
-    def _outside_examples(self) -> Iterator[Example]:
-        for feature in self.features:
-            if not feature.catalog.is_shipped:
-                yield from _examples(feature)
+    def examples_of(self, *, shipped: bool) -> list[Example]:
+        """Those of BRO's own features, or those of the others."""
+        chosen = (each for each in self.features if each.catalog.is_shipped == shipped)
+        return [example for feature in chosen for example in _examples(feature)]
 
     @cached_property
     def _patterns(self) -> list[tuple[Command, Template]]:

@@ -5,7 +5,7 @@ A line `[intent]` opens a section, and each other line is one message. `{slot|wo
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 _HEADING = re.compile(r"\[([a-z_]+)\]")
@@ -38,6 +38,13 @@ class Example:
     def of_pieces(cls, intent: str, lang: str, pieces: list[tuple[str, str]]) -> "Example":
         marked = "".join(f"{{{slot}|{text}}}" if slot else text for slot, text in pieces)
         return cls(intent, lang, marked)
+
+
+def texts_by_intent(examples: Iterable[Example]) -> dict[str, list[str]]:
+    texts: dict[str, list[str]] = {}
+    for example in examples:
+        texts.setdefault(example.intent, []).append(example.text)
+    return texts
 
 
 def read_examples(source: str, lang: str) -> Iterator[Example]:

@@ -18,7 +18,8 @@ from bro.errors import SWITCHED_OFF, Cause, Unavailable
 from bro.jsonio import Json, dump_json
 from bro.language.examples import Example
 from bro.models.files import DIGEST_FILE, MEANING_FILE, SHIPPED, find_model, pieces_table
-from bro.models.intents.wording import SHIPPED_WORDING, Wording
+from bro.models.intents.supplement import examples_for
+from bro.models.intents.wording import SHIPPED_WORDING, SupplementedWording, Wording
 from bro.nostr.pacing import backoff
 from bro.paths import cache_folder, shipped
 from bro.process import Helper
@@ -39,10 +40,8 @@ class Teacher(Protocol):
 
     @property
     def has_outside_examples(self) -> bool: ...
-    @property
-    def has_outside_slots(self) -> bool: ...
     def examples(self) -> dict[str, list[str]]: ...
-    def tagged_examples(self) -> list[Example]: ...
+    def examples_of(self, *, shipped: bool) -> list[Example]: ...
 
 
 class Embedder:
@@ -53,7 +52,7 @@ class Embedder:
         self._indexed: dict[str, set[int]] = {}
         self._settings = settings
         self._teacher = teacher
-        self._wording = SHIPPED_WORDING
+        self._wording: Wording = SHIPPED_WORDING
         self._worker: Helper | None = None
         self._turn = asyncio.Lock()
         self._wanted = asyncio.Event()
@@ -203,16 +202,16 @@ class Embedder:
                 await self._advance("failed", trouble=trouble)
                 await asyncio.sleep(next(delays))
         if self._teacher.has_outside_examples:
-            self._wording = Wording(Path(self._setup["learnt"]))
+            self._wording = SupplementedWording(Path(self._setup["learnt"]))
         await self._advance("ready")
 
     async def _run_preparation(self) -> str:
         lessons: dict[str, Json] = {}
-        if not self._is_stock:
+        if not self._is_built_in:
             lessons["examples"] = self._teacher.examples()
         if self._teacher.has_outside_examples:
-            lessons["tagged"] = [astuple(each) for each in self._teacher.tagged_examples()]
-            lessons["has_new_slots"] = self._teacher.has_outside_slots
+            outside, own = (self._teacher.examples_of(shipped=each) for each in (False, True))
+            lessons["supplement"] = [astuple(each) for each in examples_for(outside, own)]
         helper = await Helper.start("bro.models.prepare", self._setup | lessons)
         logged_at = 0.0
         try:
@@ -256,16 +255,16 @@ class Embedder:
             await worker.stop()
 
     @property
-    def _is_stock(self) -> bool:
-        """Whether what is shipped was learnt for this model and these features."""
-        is_built_in = self._settings.embedding.backend == "builtin" and self.model == BUILTIN_MODEL
-        return is_built_in and not self._teacher.has_outside_examples
+    def _is_built_in(self) -> bool:
+        """Whether this is the model for which the shipped meaning expert was learnt."""
+        return self._settings.embedding.backend == "builtin" and self.model == BUILTIN_MODEL
 
     def _learnt_folder(self) -> Path:
-        if self._is_stock:
+        if self._is_built_in and not self._teacher.has_outside_examples:
             return SHIPPED
         recipe = (SHIPPED / DIGEST_FILE).read_text("utf-8")
-        facts = [self._settings.embedding.backend, self.model, recipe, self._teacher.examples()]
+        outside = [astuple(each) for each in self._teacher.examples_of(shipped=False)]
+        facts = [self._settings.embedding.backend, self.model, recipe, outside]
         digest = hashlib.sha256(dump_json(facts).encode())
         return cache_folder() / f"learnt-{digest.hexdigest()[:16]}"
 
@@ -276,6 +275,7 @@ class Embedder:
             "backend": settings.embedding.backend,
             "model": self.model,
             "learnt": str(self._learnt_folder()),
+            "is_supplement": self._is_built_in and self._teacher.has_outside_examples,
             "ollama_url": settings.ollama.url,
             "timeout": settings.ollama.timeout_seconds,
             "qdrant_url": settings.qdrant.url,

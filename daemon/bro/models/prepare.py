@@ -19,11 +19,11 @@ from bro.clock import DAY
 from bro.errors import BroError, Unavailable
 from bro.files import make_private_folder
 from bro.jsonio import Json
-from bro.language.examples import Example
+from bro.language.examples import Example, texts_by_intent
 from bro.models.bert import Matrix
 from bro.models.encoder import Encoder
 from bro.models.files import MEANING_FILE, MODEL_FILES, find_model
-from bro.models.intents import learning
+from bro.models.intents import learning, supplement
 from bro.models.intents.meaning import DEPTH, Meaning, plain
 from bro.models.intents.variation import TWO_REQUESTS
 from bro.models.pieces import write_table
@@ -129,14 +129,22 @@ def prepare(setup: Json) -> None:
         if (folder / MEANING_FILE).exists():
             return
         say(step="learning", percent=0)
-        if tagged := [Example(*each) for each in setup.get("tagged", ())]:
-            learning.learn_intents(tagged, folder)
-            learning.learn_vocabulary(tagged, folder)
-            say(step="learning", percent=_WORDING_SHARE // 2)
-        if setup.get("has_new_slots"):
-            learning.learn_slots(tagged, folder)
-        learn_meaning(setup, setup["examples"], folder)  # last: its file says that all is there
+        examples = setup.get("examples")
+        if tagged := [Example(*each) for each in setup.get("supplement", ())]:
+            _learn_wording(tagged, folder)
+            say(step="learning", percent=_WORDING_SHARE)
+            examples = examples or texts_by_intent(supplement.evened(tagged))
+        learn_meaning(setup, examples, folder)  # last: its file says that all is there
         _drop_unused(before=folder.stat().st_mtime - _UNUSED_AFTER)
+
+
+def _learn_wording(examples: Sequence[Example], folder: Path) -> None:
+    evened = supplement.evened(examples)
+    learning.learn_intents(evened, folder)
+    learning.learn_vocabulary(examples, folder)
+    own = [each for each in evened if each.intent != supplement.THE_REST]
+    if any(each.text != each.marked for each in own):
+        learning.learn_slots(own, folder)
 
 
 def _drop_unused(before: float) -> None:

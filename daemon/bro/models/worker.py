@@ -21,8 +21,9 @@ from bro.errors import InputError, Unavailable
 from bro.files import read_text
 from bro.jsonio import Json
 from bro.models.encoder import Encoder
-from bro.models.files import MEANING_FILE
+from bro.models.files import MEANING_FILE, SHIPPED
 from bro.models.intents.meaning import DEPTH, Meaning, plain
+from bro.models.intents.supplement import blended
 
 if TYPE_CHECKING:
     from bro.models.qdrant import VectorIndex
@@ -67,7 +68,10 @@ class Worker:
 
     def intents(self, texts: list[str]) -> list[dict[str, float]]:
         vectors = self._encoder.encode([plain(text) for text in texts], DEPTH)
-        return self._meaning.scores(vectors)
+        scores = self._meaning.scores(vectors)
+        if not self._setup["is_supplement"]:
+            return scores
+        return list(map(blended, self._shipped_meaning.scores(vectors), scores))
 
     def ids(self, collection: str) -> list[int]:
         return self._index.ids(collection)
@@ -88,6 +92,10 @@ class Worker:
     @cached_property
     def _meaning(self) -> Meaning:
         return Meaning.load(Path(self._setup["learnt"], MEANING_FILE))
+
+    @cached_property
+    def _shipped_meaning(self) -> Meaning:
+        return Meaning.load(SHIPPED / MEANING_FILE)
 
     @cached_property
     def _index(self) -> "VectorIndex":

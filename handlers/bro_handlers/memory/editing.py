@@ -85,7 +85,11 @@ def corrected(text: str, old: str, new: str) -> str:
     found = re.search(rf"(?<!\w){re.escape(fold(old))}(?!\w)", folded.text) if old else None
     if found:
         start = folded.position(found.start())
-        return text[:start] + new + text[start + len(folded.source(*found.span())) :]
+        before, after = text[:start], text[start + len(folded.source(*found.span())) :]
+        # "Level 4, not 3" repeats the word that the note has already.
+        repeated, gap, rest = new.partition(" ")
+        is_repeated = gap and words(before)[-1:] == words(repeated)
+        return before + (rest if is_repeated else new) + after
     pieces = list(re.finditer(r"\w[\w.,:/-]*\w|\w", text))
     figures = [piece for piece in pieces if _has_digit(piece[0])]
     if _has_digit(new) and " " not in new and len(figures) == 1:

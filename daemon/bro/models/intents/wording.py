@@ -18,6 +18,7 @@ from bro.models.files import (
 )
 from bro.models.intents import traits
 from bro.models.intents.bag import Bag
+from bro.models.intents.supplement import blended
 from bro.models.intents.traits import Token
 from bro.models.intents.vocabulary import Vocabulary
 
@@ -120,12 +121,35 @@ class Wording:
 
     @cached_property
     def _slots(self) -> _Model:
-        own = self._folder / SLOTS_FILE
-        return _Model(own if own.exists() else SHIPPED / SLOTS_FILE)
+        return _Model(self._folder / SLOTS_FILE)
 
     @cached_property
     def _joins(self) -> _Model:
-        return _Model(SHIPPED / JOINS_FILE)
+        return _Model(self._folder / JOINS_FILE)
 
 
 SHIPPED_WORDING = Wording(SHIPPED)
+
+
+class SupplementedWording(Wording):
+    """With the models that `folder` holds for the outside features' intents."""
+
+    @lru_cache(maxsize=8)  # noqa: B019
+    def scores(self, text: str, lang: str) -> Scores:
+        return blended(SHIPPED_WORDING.scores(text, lang), super().scores(text, lang))
+
+    def slots(self, text: str, lang: str, intent: str) -> dict[str, list[str]]:
+        if intent not in self._intents.labels:
+            return SHIPPED_WORDING.slots(text, lang, intent)
+        return super().slots(text, lang, intent) if (self._folder / SLOTS_FILE).exists() else {}
+
+    def surety(self, text: str, lang: str, intent: str, slot: str) -> float:
+        return SHIPPED_WORDING.surety(text, lang, intent, slot)
+
+    def joins(self, text: str, lang: str) -> list[tuple[int, int]]:
+        return SHIPPED_WORDING.joins(text, lang)
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        own, shipped = Vocabulary.load(self._folder / VOCABULARY_FILE), SHIPPED_WORDING.vocabulary
+        return Vocabulary(shipped.known | own.known, shipped.telling | own.telling)
