@@ -99,7 +99,7 @@ async def test_a_query_is_only_text(local, query):
 
 
 async def test_the_word_index_stays_whole_while_new_notes_wait_for_it(local):
-    for number in range(1, 41):
+    for number in range(len(FACTS) + 1, 41):
         await local.say(f"#rec parcel{number} arrived" if number < 40 else "#rec quokka")
     await say_all(local, "#edit 39 crate arrived", "#unrec 40", "#edit 2 barrel", "#unrec 3")
     assert "crate" in await local.say("#mem crate") and "barrel" in await local.say("#mem barrel")

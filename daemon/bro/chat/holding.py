@@ -11,7 +11,7 @@ from bro.nostr.chat import Message
 from bro.runtime.timers import REFERENCE_TAG, Timers
 from bro.store.database import Database
 from bro.store.ledger import Ledger
-from bro.store.queue import Hold, Origin, Queue, Queued
+from bro.store.queue import Hold, Origin, Queue, Request
 from bro.text import excerpt
 
 part = Part()
@@ -49,31 +49,26 @@ class Holding:
     def count(self) -> int:
         return self._queue.count(held=True) + self._timers.count_held()
 
-    def holds(self, queued: Queued) -> bool:
-        """Hold this message instead of running it, if it must wait."""
-        request = queued.request
-        if request.origin is not Origin.PHONE or queued.released:
-            return False
+    def hold_for(self, request: Request) -> Hold:
+        """Why this message must wait instead of running, if it must. Ask once: it is counted."""
+        if request.origin is not Origin.PHONE:
+            return Hold.NONE
         if self._rivalry.has_stepped_down:
-            # Kept until the other home's reply shows that it was answered.
-            self._queue.hold(queued, Hold.KNOWN)
-            return True
+            return Hold.KNOWN  # until the other home's reply shows that it was answered
         if request.created_at < self._db.fact("restored_at", 0):
-            self._queue.hold(queued, Hold.UNLISTED)
             self._list_soon()
-            return True
+            return Hold.UNLISTED
         ctx = self._contexts()
         was_tripped = self._db.fact("breaker")
         limit = ctx.settings.limits.messages_per_minute
         if not (was_tripped or self._breaker.trips(request.created_at, request.received_at, limit)):
-            return False
+            return Hold.NONE
         if self._lifts_hold(request.text):
-            return False
+            return Hold.NONE
         if not was_tripped:
             self._db.set_fact("breaker", True)
             ctx.notify(ctx.t("breaker_tripped"))
-        self._queue.hold(queued, Hold.KNOWN)
-        return True
+        return Hold.KNOWN
 
     def resume(self, *, run: bool) -> int:
         """Run or discard all that is held, and return how much that was."""

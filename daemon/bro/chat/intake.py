@@ -91,10 +91,19 @@ class Intake(Feed):
             for start in range(0, len(opened), _CLAIMED_PER_COMMIT):
                 if start:
                     await asyncio.sleep(0)
-                with self._contexts().db.transaction():
-                    for event, message in opened[start : start + _CLAIMED_PER_COMMIT]:
-                        self._take(event, message, received_at)
-                    self._executor.work()  # a lone message is claimed and answered in one commit
+                self._claim(opened[start : start + _CLAIMED_PER_COMMIT], received_at)
+
+    def _claim(self, opened: Sequence[Opened], received_at: float) -> None:
+        """A lone message is claimed and answered in one commit, and so is the start of a batch."""
+        # In a batch, a later event may yet withdraw an earlier one.
+        is_lone = len(opened) == 1
+        hand_on = self._executor.take if is_lone else self._queue.push
+        with self._contexts().db.transaction():
+            for event, message in opened:
+                if request := self._take(event, message, received_at):
+                    hand_on(request)
+            if not is_lone:
+                self._executor.work()
 
     def more_to_come(self, relay: str) -> None:
         # Bounded, or a relay that never ends its backlog would silence the others.
@@ -134,19 +143,21 @@ class Intake(Feed):
                 await asyncio.sleep(0)
         return forged + list(opened.values())
 
-    def _take(self, event: Event, message: Message | Ignored, received_at: float) -> None:
+    def _take(self, event: Event, message: Message | Ignored, received_at: float) -> Request | None:
         # A forgery is not recorded, or it would use up the id of the real event.
         if message is not Ignored.FORGED and not self._ledger.see(event.id, event.created_at):
-            return
-        reason = message if isinstance(message, Ignored) else self._admit(message, received_at)
-        if reason in BY_THE_CLOCK:
+            return None
+        outcome = message if isinstance(message, Ignored) else self._admit(message, received_at)
+        if not isinstance(outcome, Ignored):
+            return outcome
+        if outcome in BY_THE_CLOCK:
             self._ledger.unsee(event.id)
             if not self._ledger.claim(f"ignored {event.id}", received_at):
-                return
-        if reason:
-            self._ledger.count_ignored(reason)
+                return None
+        self._ledger.count_ignored(outcome)
+        return None
 
-    def _admit(self, message: Message, received_at: float) -> Ignored | None:
+    def _admit(self, message: Message, received_at: float) -> Request | Ignored | None:
         ctx, event = self._contexts(), message.event
         if self._sent.is_own(event.id):
             return Ignored.OWN_REPLY
@@ -176,8 +187,7 @@ class Intake(Feed):
             self._executor.await_other_relays()
         if not self._catching_up:
             self._on_live(request)
-        self._queue.push(request)
-        return None
+        return request
 
     def _request(self, ctx: Context, message: Message, received_at: float) -> Request | Ignored:
         event, secret = message.event, self._profile.identity.keys.secret

@@ -11,7 +11,7 @@ from bro.features.context import Context, Contexts
 from bro.runtime.crashes import MOST_ATTEMPTS, Crashes
 from bro.runtime.replies import Replies
 from bro.store.commits import Commits
-from bro.store.queue import Queue, Queued, Request
+from bro.store.queue import Hold, Queue, Request
 
 # A backlog shares commits, but gives the other owners their turn after this long.
 _SECONDS_PER_COMMIT = 0.02
@@ -21,7 +21,7 @@ _READING_GLANCE = 0.02
 
 
 class Executor:
-    """`holds` sets aside a message that must wait for `#resume`.
+    """`hold_for` says whether a message must wait for `#resume`.
 
     Nothing runs while it `awaits_backlog` of other relays, or `is_reading` an earlier sentence.
     """
@@ -35,7 +35,7 @@ class Executor:
         crashes: Crashes,
         *,
         route: Callable[[Context, Request], Answer],
-        holds: Callable[[Queued], bool],
+        hold_for: Callable[[Request], Hold],
         awaits_backlog: Callable[[], bool],
         is_reading: Callable[[], bool],
     ) -> None:
@@ -45,7 +45,7 @@ class Executor:
         self._contexts = contexts
         self._crashes = crashes
         self._route = route
-        self._holds = holds
+        self._hold_for = hold_for
         self._awaits_backlog = awaits_backlog
         self._is_reading = is_reading
         self._waits_until = 0.0
@@ -81,18 +81,30 @@ class Executor:
             while time.monotonic() < deadline and (queued := self._queue.first()):
                 if self._is_reading():
                     return
-                if not self._holds(queued):
-                    self._execute(queued)
+                hold = Hold.NONE if queued.released else self._hold_for(queued.request)
+                if hold:
+                    self._queue.hold(queued, hold)
+                    continue
+                # First, so that a command which erases does not find its own text.
+                self._queue.finish(queued)
+                self._execute(queued.request)
+
+    def take(self, request: Request) -> None:
+        """In the transaction that claimed it. With nothing before it, it skips the queue."""
+        if self._is_waiting() or self._queue.first() or self._is_reading():
+            self._queue.push(request)
+        elif hold := self._hold_for(request):
+            self._queue.push(request, hold)
+        else:
+            self._execute(request)
 
     def _is_waiting(self) -> bool:
         return time.monotonic() < self._waits_until and self._awaits_backlog()
 
-    def _execute(self, queued: Queued) -> None:
-        ctx = self._contexts(request=queued.request)
-        # First, so that a command which erases does not find its own text.
-        self._queue.finish(queued)
-        with self._crashes.watching(queued.request.id):
-            self._replies.conclude(ctx, lambda: self._answer(ctx, queued.request))
+    def _execute(self, request: Request) -> None:
+        ctx = self._contexts(request=request)
+        with self._crashes.watching(request.id):
+            self._replies.conclude(ctx, lambda: self._answer(ctx, request))
 
     def _answer(self, ctx: Context, request: Request) -> Answer:
         if self._crashes.is_fatal(request.id):

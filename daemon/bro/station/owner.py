@@ -222,7 +222,7 @@ class Owner:
             contexts,
             self.crashes,
             route=self.gestures.route,
-            holds=self.holding.holds,
+            hold_for=self.holding.hold_for,
             is_reading=lambda: self.router.is_reading() or self.gestures.awaits_other_half(),
             awaits_backlog=lambda: self.network.awaits_backlog(),
         )

@@ -70,12 +70,9 @@ class Queue:
         self._db = db
         self.pushed = asyncio.Event()
 
-    def push(self, request: Request) -> None:
-        self._db.run(
-            "INSERT INTO queue (request, created_at) VALUES (?, ?)",
-            request.to_json(),
-            request.created_at,
-        )
+    def push(self, request: Request, hold: Hold = Hold.NONE) -> None:
+        sql = "INSERT INTO queue (request, created_at, held) VALUES (?, ?, ?)"
+        self._db.run(sql, request.to_json(), request.created_at, hold)
         self._db.after_commit(self.pushed.set)
 
     def first(self) -> Queued | None:
