@@ -17,6 +17,8 @@ from bro.text import words
 
 _ERASING = {running.run_confirmed, running.run_all_confirmed}
 _LONGEST_AGREEMENT = 60
+_NOT_A_REQUEST = ("change", "more", Plain.CHATTER, *AGREEING)
+_PLAINLY_A_REQUEST = 0.85
 
 
 class Answering:
@@ -97,12 +99,12 @@ class Answering:
             return True
         if awaited.options and self._seems_to_agree(ctx, text) is not None:
             return True
-        intent = self._reader.likeliest(text, ctx.lang)
+        intent, chance = self._reader.likeliest(text, ctx.lang)
         if awaited.wants is Wants.TIME:
             timeless = without_times(text, ctx.lang)
             is_brief = timeless != text and len(matching.terms(timeless, ctx.lang)) <= 3
-            is_correction = is_brief and intent in ("change", "more", *AGREEING)
-            return dates.answer(text, ctx.lang).is_whole or is_correction
+            is_no_request = intent in _NOT_A_REQUEST or chance < _PLAINLY_A_REQUEST
+            return dates.answer(text, ctx.lang).is_whole or (is_brief and is_no_request)
         if awaited.wants is Wants.TEXT:
             if ctx.registry.match_sentence(text):  # a new request, in so many words
                 return False
@@ -116,7 +118,7 @@ class Answering:
             return None
         if (agrees := mood.agrees(text)) is not None:
             return agrees
-        return AGREEING.get(self._reader.likeliest(text, ctx.lang))
+        return AGREEING.get(self._reader.likeliest(text, ctx.lang)[0])
 
     def _resolve(self, ctx: Context, prompt: Prompt, text: str) -> Answer:
         if prompt.action == running.fill.name:

@@ -154,7 +154,11 @@ class Router:
             command = parse.command
             is_taking_back = parse.sentence.intent == "undo"
             dropped = self._answering.dismiss(ctx) if command and is_taking_back else None
-            answers.append(dropped or self._policy.act(ctx, parse, trouble))
+            # A note that came with the offer of a reminder is taken back as well.
+            if dropped and not ctx.frame.has_changed:
+                answers.append(dropped)
+            else:
+                answers.append(self._policy.act(ctx, parse, trouble))
         return joined(ctx, answers)
 
     def _learn_from_correction(self, ctx: Context, intent: str, rest: str) -> None:

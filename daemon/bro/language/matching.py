@@ -68,6 +68,11 @@ def unsaid_words() -> frozenset[str]:
     return listed("unsaid")
 
 
+def is_an_attribute(term: Term) -> bool:
+    """Whether `term` is what many things have one of, as a code or a telephone number."""
+    return term.word in listed("attributes")
+
+
 def says_it_changed(text: str) -> bool:
     """Whether `text` presents a fact as replacing an older one."""
     return not listed("changes").isdisjoint(words(text))

@@ -12,7 +12,7 @@ MODEL_FILES = ("config.json", PIECES_MODEL, "model.safetensors")
 
 # What is learnt from the example sentences.
 SHIPPED = Path(__file__).with_name("intents") / "learnt"
-INTENTS_FILE = "intents.bag.gz"
+INTENTS_FILE = "intents.bag"
 VOCABULARY_FILE = "vocabulary.json.gz"
 SLOTS_FILE = "slots.crf.gz"
 JOINS_FILE = "joins.crf.gz"

@@ -23,6 +23,7 @@ class Frame:
         command: The name of the command that ran.
         things: What the reply, or a later notice, showed or was about.
         at: When, in seconds since the epoch.
+        has_changed: Whether it changed something.
     """
 
     text: str = ""
@@ -30,6 +31,7 @@ class Frame:
     command: str = ""
     things: list[Topic] = field(default_factory=list)
     at: float = 0
+    has_changed: bool = False
 
     def thing(self, kind: str) -> int | None:
         """The number of the last thing shown, if it is of that `kind`."""
@@ -64,7 +66,8 @@ class Exchanges:
         if row is None:
             return Frame()
         things = [(kind, number) for kind, number in json.loads(row["things"])]
-        return Frame(row["text"], row["intent"], row["command"], things, row["at"])
+        said = row["text"], row["intent"], row["command"]
+        return Frame(*said, things, row["at"], has_changed=bool(row["changed"]))
 
     def heard(self, request: str, text: str, intent: str) -> None:
         self._db.run(

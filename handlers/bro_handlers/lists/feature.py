@@ -121,6 +121,7 @@ def preview_clear(ctx: Context, name: str) -> Preview:
     effect=Effect.DESTROYS,
     preview=preview_clear,
     trust_tag=True,
+    intents=["list_clear", "remove"],
     from_sentence=reading.clearing,
 )
 def clear(ctx: Context, name: str) -> Answer:

@@ -18,6 +18,10 @@ def addition(ctx: Context, sentence: Sentence) -> Arguments:
         return None
     items = _items(ctx, sentence, is_continuation)
     named = naming.in_sentence(ctx, sentence)
+    if named is None and len(items) > 1:  # the tagger may have taken the list for an item
+        named = next(filter(None, (naming.find(ctx, item) for item in items)), None)
+    if named is not None and len(items) > 1:
+        items = [item for item in items if words(item) != words(named.name)]
     tagged = sentence.slot("list")
     if (
         named is None
@@ -46,6 +50,8 @@ def showing(ctx: Context, sentence: Sentence) -> Arguments:
 
 
 def clearing(ctx: Context, sentence: Sentence) -> Arguments:
+    if sentence.intent == "remove" and not _removes_a_list(ctx, sentence):
+        return None
     named = naming.in_sentence(ctx, sentence)
     if named is None and not sentence.slot("list"):
         named = naming.last_used(ctx) or next(iter(store.lists(ctx.db)), None)
@@ -79,6 +85,13 @@ def ticking(ctx: Context, sentence: Sentence) -> Arguments:
     list_id = kept[0].list if kept else named and named.id
     numbers = [item.id for item in waiting if item.list == list_id and item not in kept]
     return {"numbers": numbers} if numbers else None
+
+
+def _removes_a_list(ctx: Context, sentence: Sentence) -> bool:
+    """It names a list and nothing on it, and "it" cannot be an item of that list just shown."""
+    named = naming.find(ctx, sentence.slot("list") or "")
+    is_in_sight = ctx.frame.thing("item") is not None and naming.last_used(ctx) == named
+    return named is not None and not sentence.slots("thing") and not is_in_sight
 
 
 def _names_some(ctx: Context, sentence: Sentence) -> bool:

@@ -133,7 +133,9 @@ async def _is_about_it(ctx: Context, question: Question, note: Note, cosine: flo
         return False
     if not question.subject:
         return cosine >= ctx.embed.threshold("reworded")
-    own = [term.word for term in matching.terms(note.text, ctx.lang)][:_MOST_WORDS_COMPARED]
+    # To the model, all unknown names are much alike.
+    common = (term.word for term in matching.terms(note.text, ctx.lang) if not term.is_name)
+    own = list(common)[:_MOST_WORDS_COMPARED]
     rows = await ctx.embed.similarities([term.word for term in lacking], own)
     nearness = [max(row, default=0) for row in rows]
     if min(nearness, default=1) >= ctx.embed.threshold("synonym"):

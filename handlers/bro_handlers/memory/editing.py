@@ -24,8 +24,9 @@ def read_correction(ctx: Context, sentence: Sentence) -> dict[str, Json] | None:
     """ "The code is now 9054" is a new fact and no correction: the old note stays as it was."""
     new, old = sentence.slot("new"), sentence.slot("old")
     terms = matching.terms(sentence, ctx.lang)
-    if new is None and len(terms) == 1 and terms[0].word.isdecimal():
-        return {"text": terms[0].word, "old": ""}
+    figures = [term.word for term in terms if term.word.isdecimal()]
+    if new is None and len(figures) == 1 and len(terms) <= 2:  # "4417, sorry"
+        return {"text": figures[0], "old": ""}
     is_brief = len(terms) <= _LONGEST_CORRECTION
     is_afterthought = is_brief and not sentence.slots("thing")
     if new is None or not (old or is_afterthought or _names_a_note(ctx, sentence)):

@@ -107,4 +107,6 @@ def _is_about_it(
         return True
     if len(lacking) == len(question.subject) or siblings > 1:
         return False
-    return not any(term.is_name or term in known for term in lacking)
+    # "Password" alone is what every account's note has.
+    names_only_an_attribute = all(matching.is_an_attribute(term) for term in held)
+    return not (names_only_an_attribute or any(each.is_name or each in known for each in lacking))

@@ -13,13 +13,13 @@ _MOST_TRIED = 4
 # How likely each side must be as a request: where the model sees a join, and at any "and" or comma.
 _AT_A_JOIN = 0.5
 _AT_ANY_JOINT = 0.8
-_PLAINLY_ONE = 0.9
 _NO_REQUEST = {*Plain, NO_COMMAND, "yes", "no", "more", "keep_that", "undo"} - {Plain.QUESTION}
 # With no slot, these are only the opening or the end of the other side.
 _NEEDS_A_SLOT = {"remind", "rec", "list_add", "change", "remove", "complete", Plain.QUESTION}
 # After a plain "and", a few words easily pass for anything else.
 _OPENS_PLAINLY = {"remind", "rec", "list_add", "list_show", Plain.QUESTION}
-_TIMED = {"remind", "appointment", "change"}
+_NEW = {"remind", "appointment"}
+_TIMED = {*_NEW, "change"}
 # These take several things, so an "and" in the middle of one joins no second request.
 _ENUMERATING = {"list_add", "complete", "remove", "reopen"}
 
@@ -41,7 +41,7 @@ def split_requests(wording: Wording, text: str, lang: str) -> list[str]:
         left = text[:start].strip(" ,;\n") + "?" * ("?" in text[start:end])
         right = text[end:].strip(" ,;:\n")
         is_joined = mood.has_a_joining_word(text[start:end])
-        if not is_joined and _is_a_preamble(wording, left, right, text, lang):
+        if not is_joined and _is_a_preamble(wording, left, right, lang):
             continue
         if _are_two_requests(wording, left, right, lang, least):
             return [*split_requests(wording, left, lang), *split_requests(wording, right, lang)]
@@ -64,12 +64,10 @@ def _cuts_a_time(text: str, position: int, lang: str) -> bool:
     return any(span.start < position < span.end for span in dates.spans(text, lang))
 
 
-def _is_a_preamble(wording: Wording, left: str, right: str, whole: str, lang: str) -> bool:
+def _is_a_preamble(wording: Wording, left: str, right: str, lang: str) -> bool:
     """A few words of explanation pass for almost any request, though never for sure."""
-    intent, chance = wording.likeliest(whole, lang)
-    sides = [wording.likeliest(side, lang) for side in (left, right)]
-    others = [its_chance for its_intent, its_chance in sides if its_intent != intent]
-    return chance >= _PLAINLY_ONE and len(others) == 1 and others[0] < _AT_ANY_JOINT
+    chances = [wording.likeliest(side, lang) for side in (left, right)]
+    return any(chance < _AT_ANY_JOINT and intent not in _NEW for intent, chance in chances)
 
 
 def _are_two_requests(wording: Wording, left: str, right: str, lang: str, least: float) -> bool:
@@ -80,8 +78,13 @@ def _are_two_requests(wording: Wording, left: str, right: str, lang: str, least:
     # A bare appointment that comes first is what the rest is about.
     if first == "appointment" or (first == second and first in _ENUMERATING):
         return False
+    # "The rent is due on the 5th, ping me at ten": the second only gives the first its hour.
+    is_about_the_first = not wording.slots(right, lang, second)
+    if is_about_the_first and (first == second or {first, second} <= _TIMED):
+        return False
     # With no word that asks for anything, it is one more thing of the same enumeration.
-    is_told = second == Plain.QUESTION or wording.vocabulary.is_told(second, words(right))
+    is_asked = second == Plain.QUESTION and mood.is_question(right)
+    is_told = is_asked or wording.vocabulary.is_told(second, words(right))
     if first in _ENUMERATING and second not in _TIMED and not is_told:
         return False
     if least == _AT_A_JOIN:

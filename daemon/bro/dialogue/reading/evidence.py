@@ -29,6 +29,7 @@ _UNSERVED = 1.0
 # The experts see one message. Just after a change, the next is often about that change.
 _AFTERTHOUGHT_SECONDS = 30 * MINUTE
 _AFTERTHOUGHTS = {"undo": 1.5, "change": 1.5, "more": 1.5, "remove": 0.5}
+_FORCED = 2
 _RETIMING = 1.5
 _MOST_WORDS_BESIDE_A_TIME = 3
 _MAY_BE_A_QUESTION = 0.01
@@ -67,6 +68,8 @@ class Situation:
             self._favour(intent, _UNSERVED)
         if self._follows_a_change:
             self._weigh_afterthoughts(likeliest)
+        elif listed("undoing").isdisjoint(words(self._text)):  # "never mind", out of the blue
+            self._merge("undo", into=Plain.CHATTER)
         self._weigh_times(likeliest)
         self._weigh_notes()
         self._weigh_refusals(likeliest)
@@ -129,16 +132,16 @@ class Situation:
         elif self._asks_about_a_note():
             self._favour(Plain.QUESTION, NAMES_A_THING)
         if self._frame.thing("note") and _is_a_bare_correction(text, ctx.lang):
-            self._weights["change"] += 2
+            self._force("change")
         if _opens_as_a_note(ctx, text):
             self._merge("remove", "reset", "forget", into=Plain.STATEMENT)
 
     def _weigh_refusals(self, likeliest: str) -> None:
         # "No no, undo that" opens as a refusal does.
         if likeliest == Plain.FORBID and _ends_in_undo(self._ctx, self._text):
-            self._weights["undo"] += 2
+            self._force("undo")
         if likeliest in ("no", Plain.FORBID) and objects_to_appointment(self._ctx, self._text):
-            self._weights["undo"] += 2
+            self._force("undo")
 
     def _asks_about_a_note(self) -> bool:
         """Whether, taken as a question, it has a subject that some note is about."""
@@ -162,6 +165,9 @@ class Situation:
 
     def _favour(self, intent: str, log_odds: float) -> None:
         self._weights[intent] *= math.exp(log_odds)
+
+    def _force(self, intent: str) -> None:
+        self._weights[intent] = self._weights.get(intent, 0) + _FORCED
 
     def _merge(self, *intents: str, into: str) -> None:
         self._weights[into] += sum(self._weights.pop(each, 0) for each in intents)

@@ -27,6 +27,7 @@ _MEANING_WEIGHT = 0.55
 # From this probability, the wording alone settles it and the embedder is not woken.
 _SURE = 0.999
 _CONSIDERED = 0.01
+_NAMED_BAN = math.expm1(evidence.NAMES_A_THING)
 _OVERRULING = 0.7
 _UNSURE_NAME = 0.6
 _UNSURE_BARE_NAME = 0.9
@@ -47,9 +48,9 @@ class Reader:
     def wording_scores(self, text: str, lang: str) -> Scores:
         return self._embedder.wording.scores(text[:_LONGEST_READ], lang)
 
-    def likeliest(self, text: str, lang: str) -> str:
-        """The intent that the wording alone suggests."""
-        return _likeliest(self.wording_scores(text, lang))
+    def likeliest(self, text: str, lang: str) -> tuple[str, float]:
+        """The intent that the wording alone suggests, and its probability."""
+        return self._embedder.wording.likeliest(text[:_LONGEST_READ], lang)
 
     def needs_meaning(self, ctx: Context, text: str) -> bool:
         if self._embedder.is_off or mood.is_forwarded(text) or mood.is_small_talk(text):
@@ -116,6 +117,7 @@ class Reader:
     def _weigh(self, ctx: Context, text: str, chances: dict[str, float]) -> Parse:
         plain = self._plain_sentence(ctx, text, chances)
         parses: dict[str, Parse] = {}
+        names_a_thing = False
         weights = {NO_COMMAND: sum(chances.get(each, 0) for each in _NO_REQUEST) + 1e-9}
         for intent in sorted(chances.keys() - _NO_REQUEST, key=chances.__getitem__, reverse=True):
             bound = None
@@ -131,6 +133,9 @@ class Reader:
             by_words = evidence.of_words(ctx, parse, self._embedder.wording.vocabulary)
             weight = chances[intent] * math.exp(evidence.NAMES_A_THING * is_named + by_words)
             weights[name] = weights.get(name, 0) + weight
+            names_a_thing |= is_named
+        # "Don't cancel the dentist" names it just as well.
+        weights[NO_COMMAND] += chances.get(Plain.FORBID, 0) * _NAMED_BAN * names_a_thing
         scores = {name: math.log(weight) for name, weight in weights.items()}
         chosen = decide(scores, self._embedder.thresholds)
         if chosen.command is not None:
@@ -156,14 +161,18 @@ class Reader:
             # "And on Friday?" asks for whatever was last asked for.
             return bind(ctx, Sentence(sentence, earlier, sentence.tagged, sentence.confidence))
         if sentence.intent == "change" and earlier and self._may_name_nothing(ctx, sentence):
-            return bind(ctx, Sentence(sentence, "change", {}, sentence.confidence))
+            others = {name: spans for name, spans in sentence.tagged.items() if name != "thing"}
+            return bind(ctx, Sentence(sentence, "change", others, sentence.confidence))
         return None
 
     def _may_name_nothing(self, ctx: Context, sentence: Sentence) -> bool:
         """The tagger takes an unknown word, such as a piece of slang, for a thing's name."""
         opening = sentence[:_LONGEST_READ]
         surety = self._embedder.wording.surety(opening, ctx.lang, sentence.intent, "thing")
-        is_named = any(matching.is_determined(each, sentence) for each in sentence.slots("thing"))
+        names = sentence.slots("thing")
+        if not any(character.isalpha() for character in "".join(names)):
+            return True
+        is_named = any(matching.is_determined(each, sentence) for each in names)
         return surety < (_UNSURE_NAME if is_named else _UNSURE_BARE_NAME)
 
     def _plain_sentence(self, ctx: Context, text: str, chances: Mapping[str, float]) -> Sentence:
@@ -173,7 +182,7 @@ class Reader:
         # A reading that could not be carried out leaves either a question or something to keep.
         for intent in chances.keys() - weights.keys():
             commands = ctx.registry.by_intent.get(intent, ())
-            if intent in AGREEING:
+            if intent in (*AGREEING, "undo"):
                 weights[Plain.CHATTER] += chances[intent]
             elif is_question or any(each.effect is Effect.READS for each in commands):
                 weights[Plain.QUESTION] += chances[intent]

@@ -21,6 +21,7 @@ _OTHER_WORD = 0.15
 _NOTHING_ELSE = 0.12
 _JUST_SHOWN = 0.2
 _CLEAR_LEAD = 0.1
+_FEW_ENOUGH_TO_COUNT = 2
 _MOST_CANDIDATES = 6
 _NAMED_BY_TIME = ("remove", "complete", "change")
 _NUMBER = re.compile(r"(?<![\w.,:])\d{1,6}(?![\w:]|[.,]\d)")
@@ -104,6 +105,8 @@ class _Search:
         # Two names may be of one thing, and a doubt between two must be settled before any change.
         if len(doubts) > 1 and meant.keys().isdisjoint(doubts):
             return Reference(candidates=doubts[:_MOST_CANDIDATES], is_by_name=True)
+        if len(meant) > 1 and self._leaves_an_hour_unread(list(meant)):
+            return Reference(candidates=list(meant), is_by_name=True)
         if meant:
             return Reference([*meant, *self._also_said(list(meant))], is_by_name=True)
         if doubts:
@@ -112,6 +115,11 @@ class _Search:
         said = {thing: self._share_said(thing) for thing in self._things}
         least = _HALF_SAID if self._is_kind_named else matching.MISSPELT
         return self._chosen({thing: share for thing, share in said.items() if share >= least})
+
+    def _leaves_an_hour_unread(self, meant: list[Thing]) -> bool:
+        """Then one of those named is more likely to be moved than removed."""
+        has_an_hour = dates.scan(self._sentence, self._ctx.lang).hour is not None
+        return self._sentence.intent == "remove" and has_an_hour and not self._at_the_time(meant)
 
     def _also_said(self, meant: list[Thing]) -> list[Thing]:
         """What is enumerated along with those, in case the tagger stopped short."""
@@ -183,15 +191,26 @@ class _Search:
             return replace(Reference(dated) if is_several else self._one_of(dated), is_by_name=True)
         if self._is_kind_named and takes_all:
             return Reference(self._things)
+        if self._names_another_group(shown):
+            return Reference()
         among = shown or (self._things if self._is_kind_named else [])
         if among and not listed("last").isdisjoint(said):
             return Reference([among[-1]])
         ranks = [ordinals()[word] for word in said if word in ordinals()]
+        if ranks and len(shown) == 1:  # "the first one" is then not the one just made
+            among = sorted(self._ctx.things(kinds=[shown[0].kind]), key=lambda each: each.number)
+            if len(among) > _FEW_ENOUGH_TO_COUNT:
+                return self._one_of(among)
         if len(among) > 1 and ranks and ranks[0] <= len(among):
             return Reference([among[ranks[0] - 1]])
         if shown and takes_all:
             return Reference(shown)
         return self._one_of(among)
+
+    def _names_another_group(self, shown: Sequence[Thing]) -> bool:
+        said = words(" ".join(self._sentence.slots("list")))
+        groups = [matching.terms(each.group, self._ctx.lang) for each in shown]
+        return bool(said) and not any(matching.coverage(each, said) for each in groups)
 
     def _one_of(self, things: Sequence[Thing]) -> Reference:
         if len(things) == 1:

@@ -4,17 +4,16 @@ Each trait has a row of small integers. Their weighted sum, with its negative nu
 is the hidden layer, and a matrix turns that into the intents' scores.
 """
 
-import gzip
 import json
 import math
+import os
 import zlib
+from array import array
 from collections.abc import Sequence
-from dataclasses import dataclass
 from operator import mul
 from pathlib import Path
 
 from bro.files import write_private
-from bro.models.files import unpacked
 from bro.models.intents.traits import Traits
 
 ROWS = 2**16
@@ -24,35 +23,38 @@ def row_of(trait: str) -> int:
     return zlib.crc32(trait.encode()) % ROWS
 
 
-@dataclass(frozen=True)
+def save(path: Path, labels: list[str], outer: list[list[float]], table: bytes) -> None:
+    """`outer` has, for each label, a weight for each hidden number."""
+    header = json.dumps({"labels": labels, "outer": outer}).encode()
+    write_private(path, header + b"\n" + table)
+
+
 class Bag:
-    labels: list[str]
-    # For each label, a weight for each hidden number.
-    outer: list[list[float]]
-    table: bytes | memoryview
+    """The table stays on disk: a sentence needs a few of its rows."""
 
-    @classmethod
-    def load(cls, path: Path) -> "Bag":
-        content = unpacked(path)
-        end = content.index(b"\n")
-        return cls(**json.loads(content[:end]), table=memoryview(content)[end + 1 :])
-
-    def save(self, path: Path) -> None:
-        header = json.dumps({"labels": self.labels, "outer": self.outer}).encode()
-        write_private(path, gzip.compress(header + b"\n" + self.table, mtime=0))
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        with path.open("rb") as file:
+            header = json.loads(file.readline())
+            self._table_start = file.tell()
+        self.labels: list[str] = header["labels"]
+        self._outer: list[list[float]] = header["outer"]
 
     def scores(self, traits: Traits) -> dict[str, float]:
         """The log-probability of each intent."""
-        width = len(self.table) // ROWS
-        numbers = memoryview(self.table).cast("b")
-        starts = (row_of(trait) * width for trait in traits)
-        rows = [numbers[start : start + width].tolist() for start in starts]
+        rows = self._rows(traits)
         weights = scaled(list(traits.values()))
         hidden = [max(_dot(column, weights), 0) for column in zip(*rows, strict=True)]
-        logits = [_dot(each, hidden) for each in self.outer]
+        logits = [_dot(each, hidden) for each in self._outer]
         top = max(logits)
         total = top + math.log(sum(math.exp(logit - top) for logit in logits))
         return {label: logit - total for label, logit in zip(self.labels, logits, strict=True)}
+
+    def _rows(self, traits: Traits) -> list[list[int]]:
+        width = len(self._outer[0])
+        starts = (self._table_start + row_of(trait) * width for trait in traits)
+        with self._path.open("rb", buffering=0) as file:
+            return [array("b", os.pread(file.fileno(), width, start)).tolist() for start in starts]
 
 
 def scaled(weights: Sequence[float]) -> list[float]:

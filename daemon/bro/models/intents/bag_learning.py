@@ -1,12 +1,13 @@
 """Training the wording's intent model: Adagrad with dropout, seeded so that it can be repeated."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bro.models.bert import Matrix, softmax
-from bro.models.intents.bag import ROWS, Bag, row_of, scaled
+from bro.models.intents.bag import ROWS, row_of, save, scaled
 from bro.models.intents.traits import Traits
 
 _WIDTH = 48
@@ -22,14 +23,14 @@ _LEVELS = 31
 Sparse = tuple[NDArray[np.intp], Matrix]
 
 
-def train(examples: Sequence[Traits], intents: Sequence[str]) -> Bag:
+def train(examples: Sequence[Traits], intents: Sequence[str], path: Path) -> None:
     labels = sorted(set(intents))
     targets = np.eye(len(labels), dtype=np.float32)[[labels.index(each) for each in intents]]
     table, outer = _fit([_sparse(each) for each in examples], targets)
     step = float(np.quantile(np.abs(table), 0.9999)) / _LEVELS
     rounded = np.round(table / step).clip(-127, 127).astype(np.int8)
     weights = (outer.T.astype(float) * step).round(5).tolist()
-    return Bag(labels, weights, rounded.tobytes())
+    save(path, labels, weights, rounded.tobytes())
 
 
 def _sparse(traits: Traits) -> Sparse:

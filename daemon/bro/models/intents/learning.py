@@ -30,7 +30,7 @@ def learn_intents(examples: Sequence[Example], folder: Path) -> None:
     written = single(examples)
     everything = [*written, *varied(written, seed=1), *with_links(written, seed=1)]
     described = [traits.of_sentence(traits.tokenise(each.text, each.lang)) for each in everything]
-    bag_learning.train(described, [each.intent for each in everything]).save(folder / INTENTS_FILE)
+    bag_learning.train(described, [each.intent for each in everything], folder / INTENTS_FILE)
 
 
 def learn_vocabulary(examples: Sequence[Example], folder: Path) -> None:
@@ -44,14 +44,14 @@ def learn_slots(examples: Sequence[Example], folder: Path) -> None:
     written = [each for each in examples if each.intent in with_slots]
     everything = [*written, *varied(written, seed=2)]
     labelled = (_tagged(each, each.intent) for each in everything)
-    _train(labelled, folder / SLOTS_FILE, sparseness=0.25, smoothness=0.3)
+    _train(labelled, folder / SLOTS_FILE, sparseness=0.8, smoothness=0.15)
 
 
 def learn_joins(examples: Sequence[Example], folder: Path) -> None:
     whole = [Example(each.intent, each.lang, each.text) for each in single(examples)]
     pairs = [each for each in examples if each.intent == TWO_REQUESTS]
     labelled = (_tagged(each, JOIN) for each in [*whole, *pairs, *paired(examples, seed=3)])
-    _train(labelled, folder / JOINS_FILE, sparseness=0.2, smoothness=0.3)
+    _train(labelled, folder / JOINS_FILE, sparseness=0.6, smoothness=0.15)
 
 
 def _tagged(example: Example, intent: str) -> Labelled:
@@ -78,9 +78,8 @@ def _train(
     for features, labels in sequences:
         if labels:
             trainer.append(features, labels)
-    # The daemon holds the whole model, and a trait met only once would double its size.
-    limits = {"max_iterations": 45, "feature.minfreq": 2}
-    trainer.set_params({"c1": sparseness, "c2": smoothness, **limits})
+    # The daemon holds the whole model: sparseness is what keeps it to a few megabytes.
+    trainer.set_params({"c1": sparseness, "c2": smoothness, "max_iterations": 50})
     with tempfile.NamedTemporaryFile() as draft:
         trainer.train(draft.name)
         write_private(path, gzip.compress(Path(draft.name).read_bytes(), mtime=0))

@@ -64,6 +64,7 @@ class Wording:
         labels = self._slots.tagger.tag(traits.of_tokens(tokens, intent)) if tokens else []
         if set(labels) == {OUTSIDE}:
             labels = [self._likely_slot(token, place) for place, token in enumerate(tokens)]
+        labels = self._with_whole_items(tokens, labels, intent)
         spans: list[tuple[str, int, int]] = []
         previous = OUTSIDE
         for token, label in zip(tokens, labels, strict=True):
@@ -86,6 +87,23 @@ class Wording:
         labels = [label for label in tagger.labels() if label.endswith(f"-{slot}")]
         chances = (sum(tagger.marginal(each, at) for each in labels) for at in range(len(tokens)))
         return float(max(chances, default=0))
+
+    def _with_whole_items(self, tokens: list[Token], labels: list[str], intent: str) -> list[str]:
+        """A strange word beside an item is more of its name, or else one more item."""
+        whole = list(labels)
+        strange = [
+            place
+            for place, token in enumerate(tokens)
+            if token.is_word
+            and token.word not in listed("empty")
+            and self.vocabulary.unknown(intent, [token.word])
+        ]
+        for step, places in ((-1, strange), (1, reversed(strange))):
+            for place in places:
+                other = _past_joints(tokens, place + step, step)
+                if whole[place] == OUTSIDE and other is not None and whole[other].endswith("-item"):
+                    whole[place] = "I-item"
+        return whole
 
     def _likely_slot(self, token: Token, place: int) -> str:
         """For a second look: torn between several slots, the tagger often marks none."""
@@ -117,7 +135,7 @@ class Wording:
 
     @cached_property
     def _intents(self) -> Bag:
-        return Bag.load(self._folder / INTENTS_FILE)
+        return Bag(self._folder / INTENTS_FILE)
 
     @cached_property
     def _slots(self) -> _Model:
@@ -126,6 +144,14 @@ class Wording:
     @cached_property
     def _joins(self) -> _Model:
         return _Model(self._folder / JOINS_FILE)
+
+
+def _past_joints(tokens: list[Token], place: int, step: int) -> int | None:
+    """The first token, from here and that way, that is no comma, conjunction or article."""
+    joints = {",", *listed("conjunctions"), *listed("articles")}
+    while 0 <= place < len(tokens) and tokens[place].word in joints:
+        place += step
+    return place if 0 <= place < len(tokens) else None
 
 
 SHIPPED_WORDING = Wording(SHIPPED)
