@@ -29,7 +29,7 @@ _LONGEST_QUESTION = 1000
 _LONGEST_SHOWN = 1500
 _MOST_WORDS_COMPARED = 30
 # A question that may as well be a statement is kept, if nothing answers it.
-_PLAINLY_A_QUESTION = 0.8
+_PLAINLY_A_QUESTION = 0.7
 _SLOT = re.compile(r"^#(\d{1,2})\b|\s#(\d{1,2})(?=[\s?!.]*$)")
 
 Source = Note | Thing

@@ -89,6 +89,8 @@ class Situation:
     def _weigh_afterthoughts(self, likeliest: str) -> None:
         for intent, log_odds in _AFTERTHOUGHTS.items():
             self._favour(intent, log_odds)
+        if likeliest == "undo" and self._names_an_earlier_thing():
+            self._merge("undo", into="remove")
         if not self._follows_a_dated_thing():
             return
         if likeliest == "no" and len(words(self._text)) > 1:  # nothing was asked
@@ -104,6 +106,15 @@ class Situation:
             self._merge("no", Plain.CHATTER, into="change")
         if change.is_bare and not (change.is_added or change.to.is_dated):  # "and a half"
             self._merge("more", into="change")
+
+    def _names_an_earlier_thing(self) -> bool:
+        """Then it is that thing which is not wanted, and not the last change."""
+        said, shown = words(self._timeless), self._frame.things
+        return any(
+            matching.coverage(matching.terms(thing.text, self._ctx.lang), said) >= matching.SYNONYM
+            for thing in self._ctx.things(said, {kind for kind, _ in shown})
+            if thing.topic not in shown
+        )
 
     def _follows_a_dated_thing(self) -> bool:
         things = [self._ctx.thing(topic) for topic in self._frame.things[:2]]
