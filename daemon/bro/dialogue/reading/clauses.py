@@ -115,8 +115,5 @@ def _request(wording: Wording, clause: str, lang: str, least: float) -> str | No
         return None
     if intent not in _NEEDS_A_SLOT or wording.slots(clause, lang, intent).keys() - {"list"}:
         return intent
-    # The tagger may miss a reminder's subject, which is then a word that asks for no reminder.
-    vocabulary = wording.vocabulary
-    is_a_task = len(terms) == 2 and not vocabulary.is_told(intent, terms[1:])
-    has_subject = is_a_task or bool(vocabulary.unknown(intent, terms[1:]))
-    return intent if intent == "remind" and has_subject else None
+    # The tagger may miss a reminder's subject, which is then what follows the word that asks.
+    return intent if intent == "remind" and len(terms) > 1 else None

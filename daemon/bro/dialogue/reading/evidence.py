@@ -44,6 +44,8 @@ _UNKNOWN_IN_OPEN_ENDED = 0.7
 _ONLY_TIMED = 0.8
 _MOST_UNKNOWN = 3
 _UNTOLD_CHANGE = 4.5
+_UNTOLD_ACTION = 2.0
+_LIKELY = 0.5
 _UNTOLD_SHOWING = 1.6
 _FOLLOW_UPS = ("more", "undo", "keep_that")
 _LONGEST_OBJECTION = 6
@@ -194,10 +196,13 @@ def of_words(ctx: Context, parse: Parse, vocabulary: Vocabulary) -> float:
     sentence, command = parse.sentence, parse.command
     assert command is not None
     intent = sentence.intent
-    if command.acts_on or intent in _FOLLOW_UPS or intent not in vocabulary.known:
+    if intent in _FOLLOW_UPS or intent not in vocabulary.known:
         return 0.0
     timeless = without_times(sentence, ctx.lang)
     said = words(timeless)
+    if command.acts_on:
+        is_asked_for = timeless != sentence or vocabulary.is_told(intent, said)
+        return 0.0 if is_asked_for or sentence.confidence > _LIKELY else -_UNTOLD_ACTION
     kinds = ctx.registry.kinds_of(command.feature)
     own = {word for thing in ctx.things(said, kinds) for word in words(thing.group)}
     names_own = any(matching.closeness(term, own) for term in matching.terms(timeless, ctx.lang))

@@ -208,10 +208,7 @@ class Reader:
         confidence: float = 1.0,
         given: Mapping[str, object] | None = None,
     ) -> Sentence:
-        wording, opening = self._embedder.wording, text[:_LONGEST_READ]
-        slots = wording.slots(opening, ctx.lang, intent)
-        if spared := sparing.spared_clauses(wording, opening, ctx.lang, intent):
-            slots[sparing.SLOT] = [*slots.get(sparing.SLOT, ()), *spared]
+        slots = sparing.slots(self._embedder.wording, text[:_LONGEST_READ], ctx.lang, intent)
         return Sentence(text, intent, slots, confidence, given)
 
 

@@ -191,7 +191,9 @@ class _Search:
             return replace(Reference(dated) if is_several else self._one_of(dated), is_by_name=True)
         if self._is_kind_named and takes_all:
             return Reference(self._things)
-        if self._names_another_group(shown):
+        # "The reminder about Ana" is no other reminder, even if there is only one.
+        is_someone_elses = self._is_kind_named and any(term.is_name for term in self._terms)
+        if is_someone_elses or self._names_another_group(shown):
             return Reference()
         among = shown or (self._things if self._is_kind_named else [])
         if among and not listed("last").isdisjoint(said):
