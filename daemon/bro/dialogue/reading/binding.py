@@ -34,7 +34,7 @@ def bind(ctx: Context, sentence: Sentence) -> tuple[Parse, bool] | None:
             continue
         call = Call(command, arguments)
         if command.acts_on is None or arguments.keys() & {"number", "numbers"}:
-            is_named = command.acts_on is not None or _shows_a_group(ctx, call)
+            is_named = command.acts_on is not None or _names_a_group(ctx, call, sentence)
             return Parse(sentence, Via.MARGIN, command, [call]), is_named
         referring.setdefault(command.acts_on, call)
     if not referring:
@@ -63,9 +63,9 @@ def read_arguments(ctx: Context, command: Command, sentence: Sentence) -> Argume
         return None
 
 
-def _shows_a_group(ctx: Context, call: Call) -> bool:
-    """Whether it only shows something that holds things of the owner's, such as a list."""
-    if call.command.effect is not Effect.READS or not call.arguments:
+def _names_a_group(ctx: Context, call: Call, sentence: Sentence) -> bool:
+    """Whether it is about something that holds things of the owner's, such as a list."""
+    if not sentence.slots("list"):
         return False
     kinds = ctx.registry.kinds_of(call.command.feature)
     groups = {thing.group for thing in ctx.things(kinds=kinds) if thing.group}

@@ -87,6 +87,10 @@ def _are_two_requests(wording: Wording, left: str, right: str, lang: str, least:
     is_told = is_asked or wording.vocabulary.is_told(second, words(right))
     if first in _ENUMERATING and second not in _TIMED and not is_told:
         return False
+    # In "tick figs and tea on the market list", the second side has no verb of its own.
+    items = wording.slots(right, lang, second).get("item", ())
+    if first in _ENUMERATING and any(map(right.startswith, items)):
+        return "list" in wording.slots(left, lang, first)
     if least == _AT_A_JOIN:
         return True
     if second in _TIMED and _has_its_own_time(right, lang):

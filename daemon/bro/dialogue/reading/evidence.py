@@ -42,6 +42,7 @@ _OPEN_ENDED = {"agenda": -0.5, "list_show": 0.0}
 _UNKNOWN_IN_OPEN_ENDED = 0.7
 # A time and no word that asks for anything: most are appointments, and some are timetables.
 _ONLY_TIMED = 0.8
+_ONLY_DATED = 1.6
 _MOST_UNKNOWN = 3
 _UNTOLD_CHANGE = 4.5
 _UNTOLD_ACTION = 2.0
@@ -212,6 +213,9 @@ def of_words(ctx: Context, parse: Parse, vocabulary: Vocabulary) -> float:
     if command.effect is not Effect.READS and not command.erases:
         if is_told or ":" in timeless or "\n" in sentence:
             return 0.0
+        kinds = {span.kind for span in dates.spans(sentence, ctx.lang)}
+        if kinds == {"day"}:
+            return -_ONLY_DATED
         return -_ONLY_TIMED if has_time else -_UNTOLD_CHANGE
     elsewhere = {*own, *words(" ".join(sentence.slots(*sentence.tagged)))}
     terms = [term.word for term in matching.terms(timeless, ctx.lang, without=elsewhere)]
