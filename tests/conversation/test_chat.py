@@ -233,7 +233,11 @@ async def test_a_note_erased_while_the_model_thinks_does_not_come_back(scripted)
 async def test_cancelling_a_reminder_erases_only_the_turns_and_answers_that_quote_it(scripted):
     local, _ = await scripted("Fine.", "You could feed the alpacas.", "They hum.")
     await local.say("#remind tomorrow 9am feed the alpacas")
-    for text in ("my cousin came to feed the alpacas last summer", "big day ahead", "alpacas are woolly"):
+    for text in (
+        "my cousin loves to feed the alpacas",
+        "big day ahead",
+        "alpacas are woolly",
+    ):
         await local.say(text)
 
     await local.say("#cancel 1")

@@ -14,7 +14,7 @@ from bro.language.examples import first_mistake
 from bro.language.grammar import Template
 from bro.settings import Settings
 from bro.store.database import CannotMigrate, Database
-from bro.text import Folded, excerpt
+from bro.text import excerpt
 
 log = logging.getLogger(__name__)
 
@@ -92,7 +92,7 @@ def _check_sentences(feature: Feature) -> None:
 
 def _check_template(command: Command, template: Template) -> None:
     try:
-        template.match(Folded(""))
+        template.check()
     except KeyError as error:
         problem = f"the command has no argument {error.args[0]}"
     except re.error:

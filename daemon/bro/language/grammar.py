@@ -68,6 +68,10 @@ class Template:
         }
         self._aliases = aliases
 
+    def check(self) -> None:
+        """Raises `KeyError` for an unknown argument, and `re.error` for unpaired brackets."""
+        self._pattern.fullmatch("")
+
     def match(self, text: Folded, start: int = 0, end: int | None = None) -> dict[str, Json] | None:
         """The arguments, if the whole span fits."""
         span = text.text[start:end]

@@ -40,6 +40,12 @@ def is_question(text: str) -> bool:
     return re.match(rf"{expression('question_openers')}\b", rest) is not None
 
 
+def hints_at_a_question(text: str) -> bool:
+    """Whether `text` is a question, or holds any word that asks, wherever it stands."""
+    hints = listed("question_words") | listed("asking")
+    return "?" in text or is_question(text) or not hints.isdisjoint(words(text))
+
+
 def is_negated(text: str) -> bool:
     """Whether `text` holds a negation, in any language."""
     return not NEGATIONS.isdisjoint(plain_words(fold(text)))

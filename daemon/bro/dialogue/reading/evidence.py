@@ -222,7 +222,7 @@ def of_words(ctx: Context, parse: Parse, vocabulary: Vocabulary) -> float:
     unknown = min(len(vocabulary.unknown(intent, terms)), _MOST_UNKNOWN)
     if intent in _OPEN_ENDED:
         weight = _OPEN_ENDED[intent] - unknown * _UNKNOWN_IN_OPEN_ENDED
-        is_told |= has_time
+        is_told |= has_time and (len(terms) <= 1 or mood.is_question(sentence))
     else:
         weight = _ACCOUNTED_FOR - unknown * _UNKNOWN_WORD
     return weight if is_told or intent == "help" else weight - _UNTOLD_SHOWING

@@ -33,6 +33,9 @@ _UNSURE_NAME = 0.6
 _UNSURE_BARE_NAME = 0.9
 # Keeping a note too many costs less than losing one.
 _KEEPING_BIAS = 2.0
+# A whole sentence with no word that asks is kept, unless it is this likely to be a question.
+_LONGEST_FRAGMENT = 5
+_SURE_QUESTION = 0.9
 # With no such thing, these are a mistake to report. "Paid the rent" is then only a jotting.
 _NEEDS_ITS_THING = {"remove", "skip", "suspend"}
 _NO_REQUEST = {*Plain, NO_COMMAND, *AGREEING}
@@ -194,6 +197,10 @@ class Reader:
         leaning = dict(weights)
         if jotting is Plain.STATEMENT and text.rstrip().endswith("?"):
             leaning[jotting] /= _KEEPING_BIAS**2
+        elif len(words(text)) > _LONGEST_FRAGMENT and not mood.hints_at_a_question(text):
+            if weights[Plain.QUESTION] < _SURE_QUESTION:
+                leaning[jotting] += leaning.pop(Plain.QUESTION)
+            leaning[jotting] *= _KEEPING_BIAS
         elif _likeliest(weights) != Plain.QUESTION:
             leaning[jotting] *= _KEEPING_BIAS
         intent = _likeliest(leaning)
