@@ -1,7 +1,11 @@
+import shutil
+from pathlib import Path
+
 import pytest
 
 from benchmarks.dialogues import DEVELOPMENT, load
-from bro.models.files import DIGEST_FILE, SHIPPED
+from bro.models.files import DIGEST_FILE, INTENTS_FILE, SHIPPED
+from bro.models.intents.bag import Bag
 from bro.testing import installed
 from bro.text import words
 from scripts.learn import digest
@@ -115,3 +119,11 @@ def test_no_development_dialogue_is_an_example():
     examples = {tuple(words(text)) for texts in installed().examples().values() for text in texts}
     said = [text for each in load(shared_data(DEVELOPMENT)) for text in each["say"]]
     assert [text for text in said if words(text) and tuple(words(text)) in examples] == []
+
+
+def test_a_loaded_model_outlives_its_file(tmp_path):
+    copy = Path(shutil.copy(SHIPPED / INTENTS_FILE, tmp_path))
+    bag = Bag(copy)
+    before = bag.scores({"word milk": 1.0})
+    copy.unlink()
+    assert bag.scores({"word milk": 1.0}) == before

@@ -7,6 +7,7 @@ is the hidden layer, and a matrix turns that into the intents' scores.
 import json
 import math
 import os
+import weakref
 import zlib
 from array import array
 from collections.abc import Sequence
@@ -33,10 +34,12 @@ class Bag:
     """The table stays on disk: a sentence needs a few of its rows."""
 
     def __init__(self, path: Path) -> None:
-        self._path = path
         with path.open("rb") as file:
             header = json.loads(file.readline())
             self._table_start = file.tell()
+            # Kept open, since an upgrade may replace the file under a running daemon.
+            self._file = os.dup(file.fileno())
+        weakref.finalize(self, os.close, self._file)
         self.labels: list[str] = header["labels"]
         self._outer: list[list[float]] = header["outer"]
 
@@ -53,8 +56,7 @@ class Bag:
     def _rows(self, traits: Traits) -> list[list[int]]:
         width = len(self._outer[0])
         starts = (self._table_start + row_of(trait) * width for trait in traits)
-        with self._path.open("rb", buffering=0) as file:
-            return [array("b", os.pread(file.fileno(), width, start)).tolist() for start in starts]
+        return [array("b", os.pread(self._file, width, start)).tolist() for start in starts]
 
 
 def scaled(weights: Sequence[float]) -> list[float]:
