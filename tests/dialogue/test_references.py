@@ -42,6 +42,27 @@ async def test_naming_an_item_never_clears_its_list(local):
     assert await waiting(local) == {"shed": ["nails"]}
 
 
+async def test_a_list_is_emptied_by_its_verb_after_a_yes(local):
+    assert "Go ahead?" in await say_all(local, "#list shed add nails", "wipe my shed list")
+    assert await say_all(local, "yes") and await waiting(local) == {}
+
+
+async def test_the_reason_for_taking_something_back_names_no_thing(local):
+    await say_all(local, "remind me tomorrow at 9am to book the van", "delete it, my uncle has one")
+    assert await reminders(local) == {}
+
+
+async def test_a_bare_number_gives_a_timer_another_length(local):
+    await say_all(local, "timer 10 min eggs", "no 12")
+    assert list((await reminders(local)).values()) == ["2027-01-08 10:12"]
+
+
+async def test_a_copied_chat_is_kept_and_not_obeyed(local):
+    chat = "ana: remind me at 7 to stretch\nbo: ha\nana: door code 8841"
+    await local.say(chat)
+    assert await notes(local) == [chat] and await reminders(local) == {}
+
+
 async def test_a_list_can_have_a_name_of_single_letters(local):
     reply = await say_all(local, "#list M&S add socks", "#list shed add nails", "show the m&s list")
     assert "socks" in reply and "nails" not in reply

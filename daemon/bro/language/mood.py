@@ -40,10 +40,14 @@ def is_question(text: str) -> bool:
     return re.match(rf"{expression('question_openers')}\b", rest) is not None
 
 
+def has_a_question_word(text: str) -> bool:
+    """Whether `text` is a question, or holds a word such as "when", wherever it stands."""
+    return is_question(text) or not listed("question_words").isdisjoint(words(text))
+
+
 def hints_at_a_question(text: str) -> bool:
-    """Whether `text` is a question, or holds any word that asks, wherever it stands."""
-    hints = listed("question_words") | listed("asking")
-    return "?" in text or is_question(text) or not hints.isdisjoint(words(text))
+    """Whether `text` has a question mark, a question word, or a word such as "forgot"."""
+    return "?" in text or has_a_question_word(text) or not listed("asking").isdisjoint(words(text))
 
 
 def is_negated(text: str) -> bool:
@@ -55,7 +59,9 @@ def is_forwarded(text: str) -> bool:
     """Whether `text` opens as a forwarded message, a quotation or a copied chat does."""
     opening = fold(text[:200])
     header = rf">|{_CHAT_LOG}|[\W_]*{expression('forwarded')}"
-    return re.match(header, opening) is not None
+    speakers = re.findall(r"^\w{2,20}: \S", text[:1000], re.MULTILINE)
+    is_a_chat = len(speakers) > len({each[:-1] for each in speakers}) > 1  # one speaks twice
+    return is_a_chat or re.match(header, opening) is not None
 
 
 def forbids(text: str) -> bool:

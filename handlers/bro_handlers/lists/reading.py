@@ -16,6 +16,7 @@ def addition(ctx: Context, sentence: Sentence) -> Arguments:
     is_continuation = sentence.intent == "more"
     if is_continuation and (last is None or not ctx.frame.command.startswith("list_")):
         return None
+    sentence = _with_its_first_item(ctx, sentence)
     items = _items(ctx, sentence, is_continuation)
     named = naming.in_sentence(ctx, sentence)
     if named is None and len(items) > 1:  # the tagger may have taken the list for an item
@@ -42,6 +43,10 @@ def addition(ctx: Context, sentence: Sentence) -> Arguments:
 def showing(ctx: Context, sentence: Sentence) -> Arguments:
     if named := naming.in_sentence(ctx, sentence):
         return {"name": named.name}
+    is_brief = len(matching.terms(sentence, ctx.lang)) <= 2
+    is_of_the_last = is_brief and not naming.says_list(ctx, sentence)
+    if is_of_the_last and (last := naming.last_used(ctx)):  # "read it back"
+        return {"name": last.name}
     kinds = {kind for word in words(sentence) for kind in ctx.registry.kind_words.get(word, ())}
     if not store.lists(ctx.db) or kinds - {"item", "ticked"}:  # "my list of reminders" is no list
         return None
@@ -85,6 +90,18 @@ def ticking(ctx: Context, sentence: Sentence) -> Arguments:
     list_id = kept[0].list if kept else named and named.id
     numbers = [item.id for item in waiting if item.list == list_id and item not in kept]
     return {"numbers": numbers} if numbers else None
+
+
+def _with_its_first_item(ctx: Context, sentence: Sentence) -> Sentence:
+    """With nothing between them, the tagger runs a usual list's name into the first item."""
+    tagged = sentence.slot("list") or ""
+    name, _, item = tagged.partition(" ")
+    is_usual = naming.find(ctx, name) or any(map(matching.synonyms, words(name)))
+    is_enumerated = any(f"{tagged}, {each}" in sentence for each in sentence.slots("item"))
+    if not (item and is_usual and is_enumerated) or naming.find(ctx, tagged):
+        return sentence
+    slots = {**sentence.tagged, "list": [name], "item": [item, *sentence.slots("item")]}
+    return Sentence(sentence, sentence.intent, slots, sentence.confidence)
 
 
 def _removes_a_list(ctx: Context, sentence: Sentence) -> bool:

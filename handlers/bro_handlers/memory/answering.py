@@ -1,7 +1,7 @@
 """Answering a question from the notes, and from whatever else the owner has."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from bro.api import (
@@ -30,6 +30,7 @@ _LONGEST_SHOWN = 1500
 _MOST_WORDS_COMPARED = 30
 # A question that may as well be a statement is kept, if nothing answers it.
 _PLAINLY_A_QUESTION = 0.7
+_LIKELY_A_QUESTION = 0.6
 _SLOT = re.compile(r"^#(\d{1,2})\b|\s#(\d{1,2})(?=[\s?!.]*$)")
 
 Source = Note | Thing
@@ -96,7 +97,8 @@ def _may_be_a_statement(sentence: Sentence) -> bool:
         return False
     if sentence.rstrip().endswith("!") or sum(word.istitle() for word in sentence.split()) > 3:
         return True
-    return sentence.confidence < _PLAINLY_A_QUESTION and not mood.is_question(sentence)
+    least = _LIKELY_A_QUESTION if mood.has_a_question_word(sentence) else _PLAINLY_A_QUESTION
+    return sentence.confidence < least and not mood.is_question(sentence)
 
 
 def _by_word(ctx: Context, lookup: Lookup) -> Verdict[Source]:
@@ -116,14 +118,30 @@ async def _by_meaning(ctx: Context, lookup: Lookup) -> Verdict[Source]:
     question = lookup.question
     if ctx.embed.is_off or not question.terms:
         return Verdict()
-    near, trouble = await browsing.by_meaning(ctx, lookup.search, _SHOWN)
+    near, trouble = await browsing.by_meaning(ctx, lookup.search, _SHOWN, least=0)
     if trouble:
         raise trouble
     for number, cosine in near.items():
         note = notes.get(ctx.db, number)
-        if note and await _is_about_it(ctx, question, note, cosine):
+        is_near = cosine >= ctx.embed.threshold("recall")
+        if note and is_near and await _is_about_it(ctx, question, note, cosine):
             return Verdict([note], is_whole=cosine >= ctx.embed.threshold("reworded"))
-    return Verdict()
+    return _standing_out(ctx, question, near)
+
+
+def _standing_out(ctx: Context, question: Question, near: Mapping[int, float]) -> Verdict[Source]:
+    """The plumber's note, for a question about a leak: no word in common, and no rival.
+
+    A note with some of the question's words is about its sibling: the pear tree, for the quince.
+    """
+    if len(near) < 2 or any(term.is_name for term in question.terms):
+        return Verdict()
+    (number, cosine), (_, second), *_ = near.items()
+    note = notes.get(ctx.db, number)
+    if note is None or any(matching.closeness(term, words(note.text)) for term in question.terms):
+        return Verdict()
+    is_clear = cosine - second >= ctx.embed.threshold("standing_out")
+    return Verdict([note]) if is_clear and cosine >= ctx.embed.threshold("faint") else Verdict()
 
 
 async def _is_about_it(ctx: Context, question: Question, note: Note, cosine: float) -> bool:
@@ -137,12 +155,7 @@ async def _is_about_it(ctx: Context, question: Question, note: Note, cosine: flo
     common = (term.word for term in matching.terms(note.text, ctx.lang) if not term.is_name)
     own = list(common)[:_MOST_WORDS_COMPARED]
     rows = await ctx.embed.similarities([term.word for term in lacking], own)
-    nearness = [max(row, default=0) for row in rows]
-    if min(nearness, default=1) >= ctx.embed.threshold("synonym"):
-        return True
-    # A note with the question's other words is about its sibling: the pear tree, for the quince.
-    shares_a_word = any(matching.closeness(term, held) for term in question.terms)
-    return not shares_a_word and max(nearness) >= ctx.embed.threshold("kindred")
+    return all(max(row, default=0) >= ctx.embed.threshold("synonym") for row in rows)
 
 
 def _current(sources: Sequence[Source]) -> list[Note]:

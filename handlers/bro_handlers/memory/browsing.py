@@ -149,7 +149,7 @@ def send_file(ctx: Context, note: Note) -> None:
 
 
 async def by_meaning(
-    ctx: Context, request: Search, limit: int
+    ctx: Context, request: Search, limit: int, least: float | None = None
 ) -> tuple[dict[int, float], Unavailable | None]:
     """The cosines of the notes that are near enough, or else why meaning cannot be used."""
     if not notes.latest(ctx.db, request.slot, 1):
@@ -162,7 +162,8 @@ async def by_meaning(
         nearest = await ctx.embed.search(notes.TABLE, request.query, limit=limit, among=among)
     except Unavailable as error:
         return {}, error
-    near = {id: score for id, score in nearest if score >= ctx.embed.threshold("recall")}
+    least = ctx.embed.threshold("recall") if least is None else least
+    near = {id: score for id, score in nearest if score >= least}
     return {id: score for id, score in near.items() if not _is_bare_file(ctx, id)}, None
 
 

@@ -65,7 +65,8 @@ def read_arguments(ctx: Context, command: Command, sentence: Sentence) -> Argume
 
 def _names_a_group(ctx: Context, call: Call, sentence: Sentence) -> bool:
     """Whether it is about something that holds things of the owner's, such as a list."""
-    if not sentence.slots("list"):
+    is_safe = call.command.effect is Effect.READS or call.command.erases  # which asks first
+    if not (is_safe and sentence.slots("list")):
         return False
     kinds = ctx.registry.kinds_of(call.command.feature)
     groups = {thing.group for thing in ctx.things(kinds=kinds) if thing.group}

@@ -66,8 +66,13 @@ def _cuts_a_time(text: str, position: int, lang: str) -> bool:
 
 def _is_a_preamble(wording: Wording, left: str, right: str, lang: str) -> bool:
     """A few words of explanation pass for almost any request, though never for sure."""
-    chances = [wording.likeliest(side, lang) for side in (left, right)]
-    return any(chance < _AT_ANY_JOINT and intent not in _NEW for intent, chance in chances)
+    for side in (left, right):
+        intent, chance = wording.likeliest(side, lang)
+        if intent in _NEW and _has_its_own_time(side, lang):
+            continue
+        if chance < _AT_ANY_JOINT or (intent in _NEW and not wording.slots(side, lang, intent)):
+            return True
+    return False
 
 
 def _are_two_requests(wording: Wording, left: str, right: str, lang: str, least: float) -> bool:
@@ -85,7 +90,7 @@ def _are_two_requests(wording: Wording, left: str, right: str, lang: str, least:
     # With no word that asks for anything, it is one more thing of the same enumeration.
     is_asked = second == Plain.QUESTION and mood.is_question(right)
     is_told = is_asked or wording.vocabulary.is_told(second, words(right))
-    if first in _ENUMERATING and second not in _TIMED and not is_told:
+    if first in _ENUMERATING and second not in (*_TIMED, "rec") and not is_told:
         return False
     # In "tick figs and tea on the market list", the second side has no verb of its own.
     items = wording.slots(right, lang, second).get("item", ())

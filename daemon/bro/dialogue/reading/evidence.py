@@ -47,6 +47,7 @@ _MOST_UNKNOWN = 3
 _UNTOLD_CHANGE = 4.5
 _UNTOLD_ACTION = 2.0
 _LIKELY = 0.5
+_VERY_LIKELY = 0.75
 _UNTOLD_SHOWING = 1.6
 _FOLLOW_UPS = ("more", "undo", "keep_that")
 _LONGEST_OBJECTION = 6
@@ -107,6 +108,8 @@ class Situation:
             self._favour(Plain.STATEMENT, -_RETIMING)
         if is_brief:
             self._merge("no", Plain.CHATTER, into="change")
+        if change.to.repeats and is_brief and not change.to.is_timed:  # "and every week"
+            self._merge("more", into="change")
         if change.is_bare and not (change.is_added or change.to.is_dated):  # "and a half"
             self._merge("more", into="change")
 
@@ -221,6 +224,8 @@ def of_words(ctx: Context, parse: Parse, vocabulary: Vocabulary) -> float:
     terms = [term.word for term in matching.terms(timeless, ctx.lang, without=elsewhere)]
     unknown = min(len(vocabulary.unknown(intent, terms)), _MOST_UNKNOWN)
     if intent in _OPEN_ENDED:
+        if sentence.confidence > _VERY_LIKELY:  # then they are only the owner's story
+            unknown = 0
         weight = _OPEN_ENDED[intent] - unknown * _UNKNOWN_IN_OPEN_ENDED
         is_told |= has_time and (len(terms) <= 1 or mood.is_question(sentence))
     else:

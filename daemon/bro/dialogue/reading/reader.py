@@ -10,9 +10,10 @@ from bro.dialogue.reading import ellipsis, evidence, sparing
 from bro.dialogue.reading.binding import bind, read_arguments
 from bro.dialogue.reading.clauses import split_requests
 from bro.dialogue.reading.parse import Parse, Via
+from bro.dialogue.reading.references import without_times
 from bro.features.command import Call, Effect
 from bro.features.context import Context
-from bro.language import matching, mood
+from bro.language import dates, matching, mood
 from bro.language.margin import NO_COMMAND, decide
 from bro.language.sentence import Plain, Sentence
 from bro.models.embedder import Embedder
@@ -163,18 +164,31 @@ class Reader:
         if sentence.intent == "more" and earlier not in _NO_REQUEST:
             # "And on Friday?" asks for whatever was last asked for.
             return bind(ctx, Sentence(sentence, earlier, sentence.tagged, sentence.confidence))
-        if sentence.intent == "change" and earlier and self._may_name_nothing(ctx, sentence):
-            others = {name: spans for name, spans in sentence.tagged.items() if name != "thing"}
-            return bind(ctx, Sentence(sentence, "change", others, sentence.confidence))
+        if earlier and self._names_nothing(ctx, sentence):
+            names = ("thing",) if sentence.slots("new") else ("thing", "old")
+            others = {slot: spans for slot, spans in sentence.tagged.items() if slot not in names}
+            return bind(ctx, Sentence(sentence, sentence.intent, others, sentence.confidence))
         return None
 
-    def _may_name_nothing(self, ctx: Context, sentence: Sentence) -> bool:
+    def _names_nothing(self, ctx: Context, sentence: Sentence) -> bool:
+        if sentence.intent == "change":
+            return self._has_a_doubtful_name(ctx, sentence)
+        # "Delete it, her father is paying": the order is whole before its reason begins.
+        order, *reasons = mood.clauses(sentence)
+        is_whole = len(matching.terms(order, ctx.lang)) <= 1 and bool(reasons)
+        is_an_order = is_whole and self.likeliest(order, ctx.lang)[0] in ("remove", "undo")
+        return sentence.intent == "remove" and is_an_order
+
+    def _has_a_doubtful_name(self, ctx: Context, sentence: Sentence) -> bool:
         """The tagger takes an unknown word, such as a piece of slang, for a thing's name."""
         opening = sentence[:_LONGEST_READ]
-        surety = self._embedder.wording.surety(opening, ctx.lang, sentence.intent, "thing")
-        names = sentence.slots("thing")
-        if not any(character.isalpha() for character in "".join(names)):
+        timed = [each for each in mood.clauses(opening) if dates.spans(each, ctx.lang)]
+        # A name stands beside the new time. Any other clause only gives the reason.
+        beside = " ".join(timed) or opening
+        names = [each for each in sentence.slots("thing") if each in beside]
+        if not any(character.isalpha() for character in without_times(" ".join(names), ctx.lang)):
             return True
+        surety = self._embedder.wording.surety(opening, ctx.lang, sentence.intent, "thing")
         is_named = any(matching.is_determined(each, sentence) for each in names)
         return surety < (_UNSURE_NAME if is_named else _UNSURE_BARE_NAME)
 
@@ -185,7 +199,7 @@ class Reader:
         # A reading that could not be carried out leaves either a question or something to keep.
         for intent in chances.keys() - weights.keys():
             commands = ctx.registry.by_intent.get(intent, ())
-            if intent in (*AGREEING, "undo"):
+            if intent in (*AGREEING, "undo", "keep_that"):
                 weights[Plain.CHATTER] += chances[intent]
             elif is_question or any(each.effect is Effect.READS for each in commands):
                 weights[Plain.QUESTION] += chances[intent]
@@ -242,6 +256,8 @@ def _is_overruled(ctx: Context, parse: Parse, chances: Mapping[str, float]) -> b
         return False
     if likeliest in _NO_REQUEST:
         return "remind" in parse.command.intents and likeliest in (Plain.QUESTION, Plain.FORBID)
+    if parse.command.erases and likeliest == "list_show":  # it asks first, and shows what would go
+        return False
     # "Add wax to watch 1" says itself that it is about no list.
     tagged = (ctx.registry.tags.get(word, ()) for word in words(parse.sentence)[1:])
     if any(parse.command in commands for commands in tagged):

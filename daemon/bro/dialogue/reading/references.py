@@ -179,7 +179,7 @@ class _Search:
         for kind in self._kinds:
             number = self._ctx.replied_to(kind)
             if number is not None and (quoted := self._find((kind, number))):
-                return Reference([quoted])
+                return Reference([quoted], is_by_name=True)
         shown = [thing for topic in self._frame.things if (thing := self._find(topic))]
         said = words(self._timeless)
         dated = self._at_the_time(self._things)

@@ -1,29 +1,39 @@
 """What a request names only to leave it out: "keep the dentist, it is squash that is off"."""
 
+import math
+
 from bro.language import dates, matching, mood
 from bro.language.sentence import Plain
 from bro.models.intents.wording import Wording
+from bro.text import words
 
 _SPARING = ("remove", "complete", "change")
+_FEWEST_WORDS = 4
+_UNLIKELY = math.log(0.15)
 
 
 def slots(wording: Wording, text: str, lang: str, intent: str) -> dict[str, list[str]]:
     """The text's slots. A clause that spares something is tagged as that, and as nothing else."""
-    if intent not in _SPARING or not mood.is_negated(text):
-        return wording.slots(text, lang, intent)
     clauses = mood.clauses(text)
+    if intent not in _SPARING or len(clauses) < 2:
+        return wording.slots(text, lang, intent)
     spared = [each for each in clauses if _spares(wording, each, lang, intent)]
     rest = ", ".join(each for each in clauses if each not in spared)
     tagged = wording.slots(rest, lang, intent) if spared else {}
-    if "thing" not in tagged:
+    if "thing" not in tagged or wording.likeliest(rest, lang)[0] not in _SPARING:
         return wording.slots(text, lang, intent)
-    return tagged | {"except": spared}
+    # A word that both have, as "dentist" in two appointments, spares nothing.
+    others = (word for word in words(" ".join(spared)) if word not in words(rest))
+    return tagged | {"except": [" ".join(others)]}
 
 
 def _spares(wording: Wording, clause: str, lang: str, intent: str) -> bool:
     """ "No need for milk" is negated too, and still asks for a removal."""
-    if not mood.is_negated(clause) or not matching.terms(clause, lang):
+    if not matching.terms(clause, lang):
         return False
+    if not mood.is_negated(clause):  # "Léonie's still stands"
+        is_a_sentence = len(words(clause)) >= _FEWEST_WORDS and intent != "change"
+        return is_a_sentence and wording.scores(clause, lang)[intent] < _UNLIKELY
     if intent == "complete" or mood.forbids(clause):
         return True
     if intent == "change":  # but "not Friday" is part of the change

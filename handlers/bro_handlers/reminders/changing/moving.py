@@ -182,6 +182,9 @@ def _moved(ctx: Context, reminder: Reminder, change: dates.Change) -> Reminder:
     if reminder.rings_at is None and dates.shift_in(change):
         was = ctx.said_at()
     plan = _revised(ctx, dates.Plan(was, reminder.series if reminder.due else None), change)
+    is_a_shift = (change.is_earlier or change.is_later or change.is_by) and not to.repeats
+    if is_a_shift and plan.series is not None and reminder.series is None:
+        raise dates.UnclearTime("time_missing")  # its length was taken for that of a course
     if change.is_a_lead and plan.series is None:
         plan = replace(plan, event=was)
     return keeping.planned(ctx, reminder, plan, to)

@@ -70,7 +70,8 @@ def _with_its_rhythm(mention: Mention) -> Mention:
         return mention
     if mention.may_repeat:
         return replace(mention, every=(1, MONTH))
-    has_an_end = mention.length is not None or mention.until is not None
+    lasts_days = mention.length is not None and mention.length.roughly >= DAY
+    has_an_end = lasts_days or mention.until is not None
     if mention.excepted and mention.names_a_day and not has_an_end:  # "on Friday, not today"
         are_days = all(each.names_a_day or each.weekdays for each in mention.excepted)
         return replace(mention, excepted=()) if are_days else mention
