@@ -5,7 +5,9 @@
 
 import asyncio
 import itertools
+import os
 import random
+import signal
 import sys
 import tempfile
 import time
@@ -20,6 +22,7 @@ from tests.support.shared import DATA
 
 NOTES = 50_000
 DIMENSIONS = 384
+UNUSUAL = ["gouttière côté nord bouchée", "la remorque grince un peu", "figuier trop près du mur"]
 
 
 async def round_trips():
@@ -29,6 +32,7 @@ async def round_trips():
         await bench.home.start()
         await bench.ask("#status")
         first = await bench.ask("les volets sont à repeindre un de ces jours")
+        woken = [await after_idleness(bench, text) for text in UNUSUAL]
         await bench.ask("#mem volets")
         tags, sentences = [], []
         for number, chat in enumerate(chats):
@@ -39,9 +43,22 @@ async def round_trips():
     tag, sentence = median(tags), median(sentences)
     result = f"{sentence:.0f} ms against {tag:.1f} ms: {sentence / tag:.1f} ×"
     row("A sentence against a tag, median", result, "8 ×", sentence <= 8 * tag)
-    row("The first sentence, with the worker asleep", f"{first:.0f} ms", "1 s", first < 1000)
+    slowest = max(woken)
+    row("The first sentence after idleness, worst of 3", f"{slowest:.0f} ms", "1 s", slowest < 1000)
+    row("The first sentence since the daemon started", f"{first:.0f} ms", "", True)
     row("The worker's memory, with Qdrant", f"{worker:.0f} MB", "400 MB", worker < 400)
     row("The daemon's memory, after sentences", f"{daemon:.0f} MB", "90 MB", daemon < 90)
+
+
+async def after_idleness(bench, text):
+    """The worker is ended, as it is after an idle hour, and this sentence must start it again."""
+    await asyncio.sleep(5)  # the last note is indexed
+    for pid in children(bench.home.process.pid):
+        os.kill(pid, signal.SIGTERM)
+    await asyncio.sleep(1)
+    milliseconds = await bench.ask(text)
+    assert children(bench.home.process.pid), f"the wording alone has settled “{text}”"
+    return milliseconds
 
 
 async def search():

@@ -36,6 +36,7 @@ async def test_secrets_are_masked_and_the_rest_stays(local_with):
         "DB_PASS=hunter2 TESTS_PASSED=3 PWD=/srv": "DB_PASS=[•••] TESTS_PASSED=3 PWD=/srv",
         "borg --password hunter2 x; --token is required": "borg --password [•••] x; --token is required",
         "mysqldump -P3306 -phunter2 db; mkdir -pv a": "mysqldump -P3306 -p[•••] db; mkdir -pv a",
+        "mount -o user=bob,pass=hunter2,ro; pass=12": "mount -o user=bob,pass=[•••],ro; pass=12",
         "curl -s -u admin:hunter2 x": "curl -s -u admin:[•••] x",
         "mot de passe : hunter2": "mot de passe : [•••]",
         "token: expired yesterday": "token: expired yesterday",

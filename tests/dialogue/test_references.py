@@ -94,3 +94,28 @@ async def test_a_remark_after_a_reminder_is_a_note_and_moves_nothing(local):
 )
 def test_a_message_is_split_only_between_whole_requests(lang, text, count):
     assert len(split_requests(SHIPPED_WORDING, text, lang)) == count
+
+
+async def test_again_at_another_hour_adds_a_ring(local):
+    await say_all(local, "remind me on Monday at 7am to take the keys", "and again at 5pm")
+    rings = [each["rings"] for each in (await local.call("export"))["reminders"]]
+    assert sorted(ring for each in rings for ring in each) == [
+        "2027-01-11 07:00",
+        "2027-01-11 17:00",
+    ]
+
+
+async def test_a_request_that_is_taken_back_at_once_sets_nothing(local):
+    await local.say("remind me at 4pm to ring the bank, but never mind")
+    assert await reminders(local) == {}
+
+
+async def test_every_reminder_can_be_cancelled_at_once(local):
+    await say_all(local, *GIVEN, "wipe all of my reminders")
+    assert await reminders(local) == {}
+
+
+async def test_a_short_plural_day_makes_a_series(local):
+    await local.say("#remind tues and sats at 7pm rowing")
+    [reminder] = (await local.call("export"))["reminders"]
+    assert reminder["rings"][:3] == ["2027-01-09 19:00", "2027-01-12 19:00", "2027-01-16 19:00"]

@@ -39,6 +39,7 @@ _SECRETS = [
         r"(?:mot de passe|contrase[nñ]a)\s?[:=]\s?((?=\S{0,60}[\d_!@#$%+=])\S{6,})",
         r"(?-i:[A-Z]_(?:PASS|PW)|MYSQL_PWD)=(\"[^\"\n]+\"|'[^'\n]+'|\S+)",
         # On a command line.
+        r"[\s,]pass=((?=[^\s,]{0,60}[a-z])[^\s,;&]{4,})",
         r"\s--(?:password|passphrase|token|secret|api-key) ((?=\S{0,60}[\d_!@#$%+=])[^\s-]\S*)",
         r"\b(?:mysql|mariadb)[^\n]{0,200}? (?-i:-p)(\S+)",
         r"\bcurl [^\n]{0,200}?(?<= )(?:-u|--user) ?[^\s:]{1,100}:(\S+)",

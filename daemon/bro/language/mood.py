@@ -65,9 +65,12 @@ def is_forwarded(text: str) -> bool:
 
 
 def forbids(text: str) -> bool:
-    """Whether `text` opens by saying not to do something, or by only supposing it."""
+    """Whether `text` says not to do something, only supposes it, or ends by taking it back."""
     folded = Folded(text)
     start, _ = without_courtesy(folded)
+    withdrawal = rf" {expression('contrasts')},? {expression('withdrawing')}\W*$"
+    if re.search(withdrawal, folded.text):
+        return True
     return re.match(expression("forbidding"), folded.text[start:]) is not None
 
 

@@ -77,6 +77,9 @@ class Situation:
         self._weigh_times(likeliest)
         self._weigh_notes()
         self._weigh_refusals(likeliest)
+        # Its nouns outvote an order's verb: "clear my reminders" is built as "show my reminders".
+        if likeliest == "reminders" and not listed("erasing").isdisjoint(words(self._text)[:2]):
+            self._merge("reminders", into="remove")
         total = sum(self._weights.values())
         return {intent: weight / total for intent, weight in self._weights.items()}
 
@@ -110,7 +113,8 @@ class Situation:
             self._merge("no", Plain.CHATTER, into="change")
         if change.to.repeats and is_brief and not change.to.is_timed:  # "and every week"
             self._merge("more", into="change")
-        if change.is_bare and not (change.is_added or change.to.is_dated):  # "and a half"
+        names_a_time = change.to.is_dated or (change.to.hour is not None and not change.number)
+        if change.is_bare and not (change.is_added or names_a_time):  # "and a half"
             self._merge("more", into="change")
 
     def _names_an_earlier_thing(self) -> bool:

@@ -125,6 +125,9 @@ rule("plural_list", "{weekday:plural_weekday}")(_one)
 rule("plural_list", "<weekends>")(_weekend)
 rule("plural_list", "<working_days>")(_working_days)
 rule("plural_list", "{first:plural_start} [,|/|[,] <and>] [<on>] {others:weekday_list}")(_listed)
+# "Tues" and "Weds" look plural, and one plural makes the whole list a habit.
+rule("plural_list", "{first:singular_start} [,|/|[,] <and>] [<on>] {others:plural_list}")(_listed)
+rule("singular_start", "{weekday:weekday_name}")(_one)
 rule("plural_start", "{weekday:plural_weekday}")(_one)
 
 
