@@ -47,7 +47,7 @@ async def round_trips():
     row("The first sentence after idleness, worst of 3", f"{slowest:.0f} ms", "1 s", slowest < 1000)
     row("The first sentence since the daemon started", f"{first:.0f} ms", "", True)
     row("The worker's memory, with Qdrant", f"{worker:.0f} MB", "400 MB", worker < 400)
-    row("The daemon's memory, after sentences", f"{daemon:.0f} MB", "90 MB", daemon < 90)
+    row("The daemon's memory, after sentences", f"{daemon:.1f} MB", "90 MB", daemon < 90)
 
 
 async def after_idleness(bench, text):

@@ -3,6 +3,9 @@
 import difflib
 from collections.abc import Iterable
 
+# What a feature's code may raise without stopping BRO. Libraries such as argparse call `sys.exit`.
+FEATURE_FAULTS = (Exception, SystemExit)
+
 
 class BroError(Exception):
     """A failure whose message names its cause and can be shown as it is."""

@@ -7,6 +7,7 @@ from typing import Any
 from bro.errors import InputError
 
 MAX_DEPTH = 64
+_COMPACT = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 
 # Any value that JSON can hold.
 Json = Any
@@ -17,7 +18,7 @@ class TooDeep(InputError):
 
 
 def dump_json(value: Json) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    return _COMPACT.encode(value)
 
 
 def parse_json(text: str | bytes, max_depth: int = MAX_DEPTH) -> Json:

@@ -169,3 +169,24 @@ async def test_a_failing_fallback_does_not_say_that_nothing_changed(local_with, 
 
     reply = await (await local_with(features=[feature])).say("the gate code is 4512")
     assert "note 1" in reply and "probe (ZeroDivisionError), so I went on" in reply
+
+
+async def test_a_feature_that_calls_exit_stops_only_itself(local_with, package):
+    feature = Feature("probe", package)
+
+    @feature.command("boom")
+    def boom(ctx):
+        sys.exit(1)
+
+    @feature.job()
+    async def fuse(ctx, _: None):
+        sys.exit(1)
+
+    @feature.command("later")
+    def later(ctx):
+        return ctx.job(fuse)
+
+    local = await local_with(features=[feature])
+    for tag in ("#boom", "#later"):
+        assert "probe (SystemExit)" in await local.say(tag)
+    assert "Saved" in await local.say("#rec still here")

@@ -3,11 +3,12 @@
 import asyncio
 import json
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 
 import nostr_sdk as sdk
 from websockets.asyncio.client import connect
-from websockets.exceptions import WebSocketException
+from websockets.exceptions import ConnectionClosed, WebSocketException
 
 from bro import testing
 
@@ -45,7 +46,8 @@ class Phone(testing.Phone):
         urls = [relay.url for relay in relays] if relays else list(self._sockets)
         for url in urls:
             await self._wait(lambda url=url: url in self._sockets, 10)
-            await self._sockets[url].send(json.dumps(["EVENT", event]))
+            with suppress(ConnectionClosed):  # a relay that has just died gives no receipt
+                await self._sockets[url].send(json.dumps(["EVENT", event]))
         keys = [(url, event["id"]) for url in urls]
         await self._wait(
             lambda: all(key in self._receipts or key[0] not in self._sockets for key in keys), 30

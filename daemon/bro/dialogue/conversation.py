@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from bro.dialogue.running import MODEL_LANE
 from bro.dialogue.tags import unknown_tag
-from bro.errors import Refusal, Unavailable
+from bro.errors import FEATURE_FAULTS, Refusal, Unavailable
 from bro.features.answers import Answer, JobResult, Reply
 from bro.features.command import Command
 from bro.features.context import Context
@@ -107,7 +107,7 @@ async def _try(ctx: Context, fallback: Fallback, turn: Turn, troubles: Troubles)
     except Unavailable as error:
         if not error.off:
             troubles.services.append(ctx.explain(error))
-    except Exception as error:  # noqa: BLE001 - the text must still reach the one that keeps it
+    except FEATURE_FAULTS as error:  # the text must still reach the one that keeps it
         troubles.faults.append(apology(ctx, error, goes_on=True).text)
     else:
         return result

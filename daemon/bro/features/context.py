@@ -12,7 +12,7 @@ from zoneinfo import ZoneInfo
 from bro.attachments import FileLink
 from bro.clock import DAY
 from bro.control.results import StatusReport
-from bro.errors import BroError, Cause, Refusal, StorageError, Unavailable
+from bro.errors import FEATURE_FAULTS, BroError, Cause, Refusal, StorageError, Unavailable
 from bro.features import ports
 from bro.features.answers import (
     Answer,
@@ -416,7 +416,7 @@ class Context:
                 found += [_of_kind(each, lister) for each in self.invoke(lister, words)]
             except StorageError:
                 raise
-            except Exception:  # the sentence may well be about another feature's things
+            except FEATURE_FAULTS:  # the sentence may well be about another feature's things
                 log.exception("the %s feature failed", lister.feature.name)
         return found
 
@@ -573,7 +573,7 @@ class Context:
         for hook in self.registry.hooks(Moment.BRIEFING):
             try:
                 lines += self.invoke(hook)
-            except Exception:  # the model does without that feature's lines
+            except FEATURE_FAULTS:  # the model does without that feature's lines
                 log.exception("the %s feature failed", hook.feature.name)
         return lines
 
@@ -614,12 +614,12 @@ class Context:
                 return self.invoke(hook, *arguments)
         except StorageError:
             raise
-        except Exception as error:
+        except FEATURE_FAULTS as error:
             log.exception("the %s feature failed", hook.feature.name)
             self._tell_of_failure(hook, error)
             return None
 
-    def _tell_of_failure(self, hook: Hook, error: Exception) -> None:
+    def _tell_of_failure(self, hook: Hook, error: BaseException) -> None:
         """Once a day, but at each erasure, since the owner must know of a copy that may remain."""
         core, told = self.of(self._owner.core), f"failed.{hook.name}.{hook.moment.name}"
         is_erasure = hook.moment is Moment.ERASE

@@ -76,8 +76,9 @@ class Template:
         """The arguments, if the whole span fits."""
         span = text.text[start:end]
         # Compiling hundreds of templates takes most of a second, and few come near any sentence.
-        if not all(any(word in span for word in choice) for choice in self._needed_words):
-            return None
+        for choice in self._needed_words:
+            if not any(map(span.__contains__, choice)):
+                return None
         found = self._pattern.fullmatch(span)
         if found is None:
             return None

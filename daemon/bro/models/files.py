@@ -1,8 +1,8 @@
 """Where the models' files are. Looking needs no heavy import, so the daemon can do it."""
 
+import gzip
 import hashlib
 import os
-import zlib
 from pathlib import Path
 
 from bro.paths import cache_folder
@@ -39,10 +39,12 @@ def pieces_table(folder: Path) -> Path:
 
 
 def unpacked(path: Path) -> bytes:
-    """A gzip file's content. Unlike `gzip.decompress`, it leaves no outgrown buffer in the heap."""
-    packed = path.read_bytes()
-    size = int.from_bytes(packed[-4:], "little")
-    return zlib.decompress(packed, wbits=zlib.MAX_WBITS + 16, bufsize=size + 1)
+    """A gzip file's content. Unlike `gzip.decompress`, it takes no more memory than that."""
+    with path.open("rb") as packed:
+        packed.seek(-4, os.SEEK_END)
+        size = int.from_bytes(packed.read(), "little")
+    with gzip.open(path) as file:
+        return file.read(size)
 
 
 def _hub_cache() -> Path:

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable
 from functools import partial
 
-from bro.errors import BroError, StorageError
+from bro.errors import FEATURE_FAULTS, BroError, StorageError
 from bro.features.answers import Answer, Reply
 from bro.features.context import Context
 from bro.features.work import Moment
@@ -21,7 +21,7 @@ def attempt(ctx: Context, handler: Callable[[], Answer]) -> Answer:
             return handler()
     except StorageError:
         raise  # the message stays queued until the disk is mended
-    except Exception as error:  # noqa: BLE001 - one broken handler must not stop its neighbours
+    except FEATURE_FAULTS as error:  # one broken handler must not stop its neighbours
         return apology(ctx, error)
 
 
@@ -47,7 +47,7 @@ def call_hooks(ctx: Context, moment: Moment, *arguments: object) -> None:
         run_unasked(ctx.of(hook.feature), partial(ctx.invoke, hook, *arguments))
 
 
-def apology(ctx: Context, error: Exception, *, goes_on: bool = False) -> Reply:
+def apology(ctx: Context, error: BaseException, *, goes_on: bool = False) -> Reply:
     """With `goes_on`, another feature may still act on the message."""
     if isinstance(error, BroError):
         try:

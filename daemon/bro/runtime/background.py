@@ -3,6 +3,7 @@
 import asyncio
 
 from bro.clock import woken
+from bro.errors import FEATURE_FAULTS
 from bro.features.context import Context, Contexts
 from bro.features.work import Background
 from bro.runtime.attempts import apology
@@ -42,7 +43,7 @@ class Backgrounds:
             try:
                 await ctx.invoke(work)
                 return
-            except Exception as error:  # noqa: BLE001 - one broken feature must not stop the daemon
+            except FEATURE_FAULTS as error:  # one broken feature must not stop the daemon
                 failure = apology(ctx, error)
             if failure != told:
                 told = failure

@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from bro.errors import BroError, InputError, StorageError
+from bro.errors import FEATURE_FAULTS, BroError, InputError, StorageError
 from bro.features.context import Contexts
 from bro.features.work import InboxFile, InboxReader
 from bro.files import make_private_folder, read_text, write_private
@@ -148,7 +148,7 @@ def _accepts(reader: InboxReader, file: InboxFile) -> bool:
         return False
     try:
         return reader.accepts(file)
-    except Exception:  # the file may be another feature's
+    except FEATURE_FAULTS:  # the file may be another feature's
         log.exception("the %s feature failed", reader.feature.name)
         return False
 

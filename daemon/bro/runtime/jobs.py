@@ -5,7 +5,7 @@ import logging
 from contextlib import nullcontext, suppress
 
 from bro.clock import woken
-from bro.errors import StorageError
+from bro.errors import FEATURE_FAULTS, StorageError
 from bro.features.answers import Answer, Deferred, JobResult, Reply
 from bro.features.context import Context, Contexts
 from bro.features.work import Job
@@ -58,7 +58,7 @@ class Jobs:
                 job = ctx.registry.find(Job, waiting.name)
                 ctx = ctx.of(job.feature)
                 result = await self._result(ctx, job, waiting)
-            except Exception as error:  # noqa: BLE001 - one broken job must not stop its lane
+            except FEATURE_FAULTS as error:  # one broken job must not stop its lane
                 result = apology(ctx, error)
             notice.cancel()
         await self._commits.persist(lambda: self._finish(ctx, waiting.number, result))

@@ -3,7 +3,7 @@
 import inspect
 
 from bro.control import ControlRequest, ControlResponse, failure
-from bro.errors import BroError, InputError
+from bro.errors import FEATURE_FAULTS, BroError, InputError
 from bro.features.command import Effect
 from bro.features.context import Context, Contexts
 from bro.features.work import Operation
@@ -27,7 +27,7 @@ class Operations:
             return {"value": await _run(ctx, operation, message["arguments"])}
         except BroError as error:
             return failure(unmarked(ctx.explain(error)), error.exit_code)
-        except Exception as error:  # noqa: BLE001 - one broken operation must not stop the daemon
+        except FEATURE_FAULTS as error:  # one broken operation must not stop the daemon
             return failure(unmarked(apology(ctx, error).text), 1)
 
 

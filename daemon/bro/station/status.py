@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from bro.chat.rivalry import Rivalry
 from bro.control.results import RelayStatus, StatusReport
+from bro.errors import FEATURE_FAULTS
 from bro.features.context import Context, Contexts
 from bro.features.ports import PromptKind
 from bro.features.profile import Profile
@@ -105,7 +106,7 @@ def _feature_lines(ctx: Context) -> Iterator[str]:
     for hook in ctx.registry.hooks(Moment.STATUS):
         try:
             yield from map(str, ctx.invoke(hook))
-        except Exception as error:  # the other features' lines are still wanted
+        except FEATURE_FAULTS as error:  # the other features' lines are still wanted
             log.exception("the %s feature failed", hook.feature.name)
             yield ctx.t("status_failed", feature=hook.feature.name, error=type(error).__name__)
     for name, cause in ctx.registry.skipped.items():

@@ -1,5 +1,6 @@
 """Answering a question from the notes, and from whatever else the owner has."""
 
+import asyncio
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -56,7 +57,7 @@ async def find_other_things(ctx: Context, sentence: Sentence) -> JobResult:
     """Before any language model, which is shown the notes but not the reminders or the lists."""
     if sentence.intent != Plain.QUESTION:
         return None
-    verdict = _by_word(ctx, Lookup.read(ctx, sentence))
+    verdict = await _by_word(ctx, Lookup.read(ctx, sentence))
     if not any(isinstance(each, Thing) for each in verdict.best):
         return None
     return lambda: _reply(ctx, verdict)
@@ -69,7 +70,7 @@ async def look_up(ctx: Context, sentence: Sentence) -> JobResult:
     if not is_question and sentence.intent != Plain.REQUEST:
         return None
     lookup = Lookup.read(ctx, sentence)
-    verdict = _by_word(ctx, lookup)
+    verdict = await _by_word(ctx, lookup)
     if not verdict.best and is_question:
         verdict = await _by_meaning(ctx, lookup)
     if verdict.best and (is_question or verdict.is_whole):
@@ -85,7 +86,7 @@ async def look_up(ctx: Context, sentence: Sentence) -> JobResult:
 async def answering(ctx: Context, text: str, subjects: list[str]) -> list[NoteRecord]:
     """The notes that answer a question about those subjects, newest first."""
     lookup = Lookup.read(ctx, Sentence(text, Plain.QUESTION, {"thing": subjects}))
-    verdict = _by_word(ctx, lookup)
+    verdict = await _by_word(ctx, lookup)
     if not verdict.best:
         verdict = await _by_meaning(ctx, lookup)
     return [browsing.record(ctx, note) for note in _current(verdict.best)]
@@ -101,12 +102,13 @@ def _may_be_a_statement(sentence: Sentence) -> bool:
     return sentence.confidence < least and not mood.is_question(sentence)
 
 
-def _by_word(ctx: Context, lookup: Lookup) -> Verdict[Source]:
+async def _by_word(ctx: Context, lookup: Lookup) -> Verdict[Source]:
     question, slot = lookup.question, lookup.search.slot
     wanted = [term.word for term in dict.fromkeys([*question.subject, *question.terms])]
     texts: dict[Source, str] = {
         note: note.with_passage for note in notes.holding_some(ctx.db, wanted, slot)
     }
+    await asyncio.sleep(0)  # among many notes, finding and judging each take a while
     if slot is None:
         kinds = {kind for each in ctx.registry.kind_words.values() for kind in each} - {"note"}
         texts |= {thing: thing.text for thing in ctx.things(wanted, kinds)}

@@ -163,7 +163,7 @@ def holding_all(db: Database, query: str, slot: int | None, limit: int) -> list[
         return _holding_text(db, query, slot, limit)
     _complete_index(db)
     choices = [_any_of(db, word, [word], prefix=True) for word in wanted]
-    return _search(db, " AND ".join(choices), slot, limit) if choices else []
+    return _search(db, " AND ".join(choices), slot, limit) if choices and all(choices) else []
 
 
 def holding_some(db: Database, wanted: Sequence[str], slot: int | None = None) -> list[Note]:
@@ -174,6 +174,7 @@ def holding_some(db: Database, wanted: Sequence[str], slot: int | None = None) -
     for word in wanted:
         names = {*matching.stems(word), *matching.synonyms(word)}
         choices.append(_any_of(db, word, sorted(names), prefix=len(word) > 3))
+    choices = list(filter(None, choices))
     sizes = {size for size in (len(choices), len(choices) - 1, 1) if size > 0}
     found: dict[int, Note] = {}
     for size in sorted(sizes, reverse=True):
@@ -191,11 +192,11 @@ def _complete_index(db: Database) -> None:
 
 
 def _any_of(db: Database, word: str, names: Sequence[str], *, prefix: bool) -> str:
-    """An FTS5 expression. Folded words hold only letters and digits, so quoting keeps them text."""
+    """An FTS5 expression, or nothing if no note can match. Quoting keeps a folded word text."""
     spellings = {*names, *(word.replace(pair, one) for pair, one in _LIGATURES.items())}
     held = [each for name in sorted(spellings) for each in _indexed(db, name, prefix=prefix)]
-    choices = held or [f'"{each}"' for each in (word, *_slips_for(db, word))]
-    return f"({' OR '.join(dict.fromkeys(choices))})"
+    choices = held or [f'"{each}"' for each in _slips_for(db, word)]
+    return f"({' OR '.join(dict.fromkeys(choices))})" if choices else ""
 
 
 def _indexed(db: Database, name: str, *, prefix: bool) -> list[str]:

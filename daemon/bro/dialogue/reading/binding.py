@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from bro.dialogue.reading import references
 from bro.dialogue.reading.parse import Candidate, Parse, Via
-from bro.errors import BroError
+from bro.errors import FEATURE_FAULTS, BroError
 from bro.features.answers import Thing
 from bro.features.command import Call, Command, Effect
 from bro.features.context import Context
@@ -58,7 +58,7 @@ def read_arguments(ctx: Context, command: Command, sentence: Sentence) -> Argume
         return command.from_sentence(ctx.of(command.feature), sentence)
     except BroError:
         raise
-    except Exception:  # it is asked about sentences that may well be another feature's
+    except FEATURE_FAULTS:  # it is asked about sentences that may well be another feature's
         log.exception("the %s feature failed", command.feature.name)
         return None
 
