@@ -4,6 +4,7 @@
 """
 
 import asyncio
+import gc
 import itertools
 import os
 import random
@@ -70,6 +71,8 @@ async def search():
     with tempfile.TemporaryDirectory() as scratch:
         async with run_local(Path(scratch, "home"), embedding=BUILTIN) as local:
             fill(local, texts, chance)
+            gc.collect()
+            gc.freeze()  # as the daemon does once it has started
             await local.say(f"#mem {vocabulary[0]}")
             await local.say("where is the first one?")
             common, rare = vocabulary[0], vocabulary[9000]
@@ -77,7 +80,9 @@ async def search():
             queries.append(f"where is the {rare} {common}?")
             first, second, third = vocabulary[:3]
             queries.append(f"what is the {second} of the {third} {rare[:-1]}xx {first}?")
-            stalls = [await longest_stall(local.say(each)) for each in queries]
+            stalls = [
+                max([await longest_stall(local.say(each)) for _ in range(3)]) for each in queries
+            ]
     result = ", ".join(f"{each:.0f}" for each in stalls) + " ms"
     row(f"Longest hold of the event loop, {NOTES:,} notes", result, "50 ms", max(stalls) < 50)
 

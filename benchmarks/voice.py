@@ -61,7 +61,7 @@ async def daemon_memory(folder):
         ).start()
         await phone.ask("#rec milk")
         print(
-            f"The daemon's peak (target: 90 MB)\n  {'a tag':20}{peak_mb(home.process.pid):.0f} MB"
+            f"The daemon's peak (target: 90 MB)\n  {'a tag':20}{peak_mb(home.process.pid):.1f} MB"
         )
         for name, message in {
             "a photo": amethyst(server, samples.photographed(), "image/jpeg"),
@@ -71,7 +71,7 @@ async def daemon_memory(folder):
         }.items():
             reply = (await phone.ask(**message, timeout=300)).text
             assert reply.startswith("✅") or "🎤" in reply, reply
-            print(f"  {name:20}{peak_mb(home.process.pid):.0f} MB")
+            print(f"  {name:20}{peak_mb(home.process.pid):.1f} MB")
     finally:
         server.stop()
         for each in (home, phone, relay):

@@ -1,5 +1,6 @@
 """Listing the notes, searching them, and opening one."""
 
+import asyncio
 import json
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -157,7 +158,9 @@ async def by_meaning(
     among = None
     if request.slot is not None:
         sql = "SELECT json_group_array(id) FROM notes WHERE slot = ?"
+        await asyncio.sleep(0)  # a large slot takes a while to list, and as long to hand over
         among = json.loads(ctx.db.value(sql, request.slot))
+        await asyncio.sleep(0)
     try:
         nearest = await ctx.embed.search(notes.TABLE, request.query, limit=limit, among=among)
     except Unavailable as error:
