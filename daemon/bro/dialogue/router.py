@@ -147,7 +147,7 @@ class Router:
         self, ctx: Context, meanings: dict[str, Scores | None], trouble: str | None = None
     ) -> Answer:
         self._quick_until = time.monotonic() + _QUICK_SECONDS
-        answers = []
+        answers: list[Answer] = []
         for clause, meaning in meanings.items():
             # Read only now: the first request may have made what the second one names.
             parse = self._reader.read(ctx, clause, meaning)

@@ -220,8 +220,7 @@ def of_words(ctx: Context, parse: Parse, vocabulary: Vocabulary) -> float:
     if command.effect is not Effect.READS and not command.erases:
         if is_told or ":" in timeless or "\n" in sentence:
             return 0.0
-        kinds = {span.kind for span in dates.spans(sentence, ctx.lang)}
-        if kinds == {"day"}:
+        if {span.kind for span in dates.spans(sentence, ctx.lang)} == {"day"}:
             return -_ONLY_DATED
         return -_ONLY_TIMED if has_time else -_UNTOLD_CHANGE
     elsewhere = {*own, *words(" ".join(sentence.slots(*sentence.tagged)))}
