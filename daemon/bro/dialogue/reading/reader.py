@@ -26,7 +26,7 @@ _LONGEST_READ = 1000
 _BATCH = 128
 _MEANING_WEIGHT = 0.55
 # From this probability, the wording alone settles it and the embedder is not woken.
-_SURE = 0.995
+_SURE = 0.999
 _CONSIDERED = 0.01
 _NAMED_BAN = math.expm1(evidence.NAMES_A_THING)
 _OVERRULING = 0.7
