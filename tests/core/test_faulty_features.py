@@ -182,11 +182,11 @@ async def test_a_feature_that_calls_exit_stops_only_itself(local_with, package):
     async def fuse(ctx, _: None):
         sys.exit(1)
 
-    @feature.command("later")
-    def later(ctx):
+    @feature.command("fizzle")
+    def fizzle(ctx):
         return ctx.job(fuse)
 
     local = await local_with(features=[feature])
-    for tag in ("#boom", "#later"):
+    for tag in ("#boom", "#fizzle"):
         assert "probe (SystemExit)" in await local.say(tag)
     assert "Saved" in await local.say("#rec still here")

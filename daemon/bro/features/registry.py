@@ -29,6 +29,7 @@ class Registry:
     ) -> None:
         self.features = list(features)
         self.skipped = skipped or {}
+        self._last_match: tuple[str | None, Call | None] = None, None
         self._declared = [work for feature in self.features for work in feature.declared]
         self._by_name = {(type(work), work.name): work for work in self._declared}
         self.commands = {command.name: command for command in self.all(Command)}
@@ -142,6 +143,12 @@ class Registry:
         """The command with a pattern for this whole sentence. The shortest arguments win."""
         if len(text) > _LONGEST_SENTENCE:
             return None
+        if text != self._last_match[0]:  # one message is asked about several times
+            self._last_match = str(text), self._match_sentence(text)
+        call = self._last_match[1]
+        return call and Call(call.command, dict(call.arguments))
+
+    def _match_sentence(self, text: str) -> Call | None:
         folded = Folded(text)
         start, end = without_courtesy(folded)
         bare_end = start + len(folded.text[start:end].rstrip(" .!?"))

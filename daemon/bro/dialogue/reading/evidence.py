@@ -211,13 +211,16 @@ def of_words(ctx: Context, parse: Parse, vocabulary: Vocabulary) -> float:
     if command.acts_on:
         is_asked_for = timeless != sentence or vocabulary.is_told(intent, said)
         return 0.0 if is_asked_for or sentence.confidence > _LIKELY else -_UNTOLD_ACTION
+    is_change = command.effect is not Effect.READS and not command.erases
+    if is_change and vocabulary.is_told(intent, said):
+        return 0.0
     kinds = ctx.registry.kinds_of(command.feature)
     own = {word for thing in ctx.things(said, kinds) for word in words(thing.group)}
     names_own = any(matching.closeness(term, own) for term in matching.terms(timeless, ctx.lang))
     # A place whose zone is known tells its command as well as any verb.
     is_told = names_own or vocabulary.is_told(intent, said) or bool(sentence.slot("place"))
     has_time = timeless != sentence
-    if command.effect is not Effect.READS and not command.erases:
+    if is_change:
         if is_told or ":" in timeless or "\n" in sentence:
             return 0.0
         if {span.kind for span in dates.spans(sentence, ctx.lang)} == {"day"}:

@@ -26,7 +26,9 @@ _LONGEST_READ = 1000
 _BATCH = 128
 _MEANING_WEIGHT = 0.55
 # From this probability, the wording alone settles it and the embedder is not woken.
-_SURE = 0.999
+_SURE = 0.99
+# A remark that names a day is easily taken for one of these, and would not be kept.
+_SURE_OF_A_DAY = {"agenda": 0.999, "appointment": 0.999}
 _CONSIDERED = 0.01
 _NAMED_BAN = math.expm1(evidence.NAMES_A_THING)
 _OVERRULING = 0.7
@@ -61,7 +63,8 @@ class Reader:
             return False
         if lessons.intent_of(ctx, text):
             return False
-        is_sure = max(self.wording_scores(text, ctx.lang).values()) >= math.log(_SURE)
+        intent, chance = self.likeliest(text, ctx.lang)
+        is_sure = chance >= _SURE_OF_A_DAY.get(intent, _SURE)
         return not is_sure and self._by_pattern(ctx, text) is None
 
     async def meanings(self, texts: Sequence[str]) -> list[Scores]:

@@ -31,7 +31,7 @@ _UNLIKELY_SLOT = 0.7
 
 Scores = dict[str, float]
 
-_tokens = lru_cache(maxsize=8)(traits.tokenise)
+_tokens = lru_cache(maxsize=16)(traits.tokenise)
 
 
 class _Model:
@@ -47,7 +47,7 @@ class Wording:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
 
-    @lru_cache(maxsize=8)  # noqa: B019 - a message is asked about several times
+    @lru_cache(maxsize=16)  # noqa: B019 - a message is asked about several times
     def scores(self, text: str, lang: str) -> Scores:
         """The log-probability of each intent."""
         return self._intents.scores(traits.of_sentence(_tokens(text, lang)))
@@ -160,7 +160,7 @@ SHIPPED_WORDING = Wording(SHIPPED)
 class SupplementedWording(Wording):
     """With the models that `folder` holds for the outside features' intents."""
 
-    @lru_cache(maxsize=8)  # noqa: B019
+    @lru_cache(maxsize=16)  # noqa: B019
     def scores(self, text: str, lang: str) -> Scores:
         return blended(SHIPPED_WORDING.scores(text, lang), super().scores(text, lang))
 
