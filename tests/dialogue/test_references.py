@@ -119,3 +119,8 @@ async def test_a_short_plural_day_makes_a_series(local):
     await local.say("#remind tues and sats at 7pm rowing")
     [reminder] = (await local.call("export"))["reminders"]
     assert reminder["rings"][:3] == ["2027-01-09 19:00", "2027-01-12 19:00", "2027-01-16 19:00"]
+
+
+async def test_a_note_about_clearing_reminders_clears_none(local):
+    reply = await say_all(local, *GIVEN, "note clear all my reminders")
+    assert "broke" not in reply and len(await reminders(local)) == 3

@@ -75,11 +75,11 @@ class Situation:
         elif listed("undoing").isdisjoint(words(self._text)):  # "never mind", out of the blue
             self._merge("undo", into=Plain.CHATTER)
         self._weigh_times(likeliest)
-        self._weigh_notes()
-        self._weigh_refusals(likeliest)
         # Its nouns outvote an order's verb: "clear my reminders" is built as "show my reminders".
         if likeliest == "reminders" and not listed("erasing").isdisjoint(words(self._text)[:2]):
             self._merge("reminders", into="remove")
+        self._weigh_notes()
+        self._weigh_refusals(likeliest)
         total = sum(self._weights.values())
         return {intent: weight / total for intent, weight in self._weights.items()}
 
