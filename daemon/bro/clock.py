@@ -3,7 +3,6 @@
 import asyncio
 import time
 from collections.abc import Callable
-from contextlib import suppress
 
 Clock = Callable[[], float]
 
@@ -64,8 +63,12 @@ class LeapWatch:
 
 
 async def woken(event: asyncio.Event, timeout: float | None = None) -> None:
-    """Wait until `event` is set or `timeout` has passed, and clear it for the next wait."""
-    with suppress(TimeoutError):
-        async with asyncio.timeout(timeout):
-            await event.wait()
+    """Wait until `event` is set or `timeout` has passed, and clear it. It has no other waiter."""
+    loop = asyncio.get_running_loop()
+    alarm = None if timeout is None else loop.call_later(timeout, event.set)
+    try:
+        await event.wait()
+    finally:
+        if alarm:
+            alarm.cancel()
     event.clear()

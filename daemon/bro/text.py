@@ -3,7 +3,7 @@
 import codecs
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 _LOOKALIKES = {
     **dict.fromkeys("‘’‚‛ʼ`´′", "'"),
@@ -80,15 +80,8 @@ class Folded:
 
     def __init__(self, original: str) -> None:
         self.original = original
-        characters: list[str] = []
-        self._sources: list[int] = []
-        for position, character in enumerate(original):
-            for part in _FOLD[ord(character)]:
-                if part != " " or (characters and characters[-1] != " "):
-                    characters.append(part)
-                    self._sources.append(position)
-        self._sources.append(len(original))
-        self.text = "".join(characters).rstrip()
+        folded, self._sources = _traced(original)
+        self.text = folded.rstrip()
 
     def position(self, index: int) -> int:
         """Where the folded character at `index` stands in the original."""
@@ -96,6 +89,22 @@ class Folded:
 
     def source(self, start: int, end: int) -> str:
         return self.original[self.position(start) : self.position(end)].strip()
+
+
+def _traced(original: str) -> tuple[str, Sequence[int]]:
+    """The folded text, and where each of its characters comes from, then where the text ends."""
+    if original.isascii():
+        folded = original.translate(_FOLD)
+        if "  " not in f" {folded}":
+            return folded, range(len(original) + 1)
+    characters: list[str] = []
+    sources: list[int] = []
+    for position, character in enumerate(original):
+        for part in _FOLD[ord(character)]:
+            if part != " " or (characters and characters[-1] != " "):
+                characters.append(part)
+                sources.append(position)
+    return "".join(characters), [*sources, len(original)]
 
 
 def quotes(text: str, others: Iterable[str]) -> bool:

@@ -117,7 +117,7 @@ class Dispatch:
             self._outbox.post(event, ROUTE, expires_at, priority=priority, message_id=letter.id)
 
     def withdraw(self, id: str) -> None:
-        self._db.run("DELETE FROM outbox WHERE message_id = ?", id)
+        self._db.run(f"DELETE FROM outbox WHERE route = '{ROUTE}' AND message_id = ?", id)
 
     def hurry(self, member: str) -> None:
         """A machine is back: soon send again whatever it has not found on the relays."""

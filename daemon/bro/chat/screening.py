@@ -26,7 +26,10 @@ _BLOB_NAME = re.compile(r"(?<=[\w])/[0-9a-f]{64}(?=[.?\s]|$)")
 
 
 def holds_key_material(text: str, own_secret: bytes) -> bool:
-    folded = fold(text)
+    return _is_key_material(fold(text), own_secret)
+
+
+def _is_key_material(folded: str, own_secret: bytes) -> bool:
     if own_secret.hex() in folded:
         return True
     return _KEY_MATERIAL.search(_BLOB_NAME.sub("/", folded)) is not None
@@ -51,9 +54,9 @@ def typed_text(
     )
     if isinstance(text, Ignored):
         return text
-    if holds_key_material(text, own_secret):
-        return Ignored.KEY_MATERIAL
     folded = fold(text)
+    if _is_key_material(folded, own_secret):
+        return Ignored.KEY_MATERIAL
     if not folded:
         return Ignored.EMPTY
     if answers_question:

@@ -55,16 +55,18 @@ class Router:
         self._embedder = embedder
         self._llm = llm
         self._jobs = jobs
+        self._exchanges = exchanges
         self._reader = Reader(embedder)
         self._answering = Answering(prompts, self._reader)
         self._policy = Policy(runner, jobs, exchanges)
         self._quick_until = 0.0
 
     def route(self, ctx: Context, request: Request) -> Answer:
-        tagged = commands_tagged(self._registry, request.text)
+        tag = split_tag(request.text)
+        tagged = self._registry.tags.get(tag[0], []) if tag else []
         if answer := self._answering.answer(ctx, request, tagged):
             return answer
-        if tag := split_tag(request.text):
+        if tag:
             return self._route_tag(ctx, request.text, *tag)
         clauses = self._reader.clauses(request.text, ctx.lang)
         if any(self._reader.needs_meaning(ctx, clause) for clause in clauses):
@@ -163,9 +165,9 @@ class Router:
 
     def _learn_from_correction(self, ctx: Context, intent: str, rest: str) -> None:
         """A sentence was taken back, and then said again as a tag."""
-        frame = ctx.frame
-        if frame.intent == MISREAD and lessons.is_restatement(rest, frame.text, ctx.lang):
-            lessons.teach(ctx, frame.text, intent)
+        misread = self._exchanges.just_heard(MISREAD)
+        if misread and lessons.is_restatement(rest, misread, ctx.lang):
+            lessons.teach(ctx, misread, intent)
 
 
 @part.job()

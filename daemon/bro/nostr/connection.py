@@ -114,9 +114,14 @@ class Connection:
 
     async def publish(self, event: Event) -> Receipt:
         """Send an event and wait for its OK, authenticating first if the relay asks."""
-        receipt = await self._send(event)
+        return await self.publish_json(event.id, event.to_json())
+
+    async def publish_json(self, event_id: str, event_json: str) -> Receipt:
+        """As `publish`, for an event as it is stored."""
+        frame = protocol.event_frame(event_json)
+        receipt = await self._send(event_id, frame)
         if receipt.outcome is Outcome.NEEDS_AUTH and await self._is_authenticated():
-            return await self._send(event)
+            return await self._send(event_id, frame)
         return receipt
 
     async def subscribe(self, query: Filter, sink: Sink) -> Subscription:
@@ -174,9 +179,8 @@ class Connection:
                 continue
             answered = challenge
             self._auth_settled.clear()
-            receipt = await self._send(
-                protocol.auth_event(keys, self.url, challenge, self._clock())
-            )
+            proof = protocol.auth_event(keys, self.url, challenge, self._clock())
+            receipt = await self._send(proof.id, protocol.auth_frame(proof))
             self.health.authenticated = receipt.outcome is Outcome.ACCEPTED
             self.health.troubles["auth"] = f"AUTH failed: {receipt.reason}"
             self._auth_settled.set()
@@ -200,16 +204,16 @@ class Connection:
         except TimeoutError:
             return False
 
-    async def _send(self, event: Event) -> Receipt:
-        answer = self._receipts[event.id] = asyncio.Future[Receipt]()
+    async def _send(self, event_id: str, frame: str) -> Receipt:
+        answer = self._receipts[event_id] = asyncio.Future[Receipt]()
         try:
             async with asyncio.timeout(self._patience.answer):
-                await self._socket.send(protocol.event_frame(event))
+                await self._socket.send(frame)
                 return await answer
         except TimeoutError:
-            return Receipt(event.id, Outcome.NO_ANSWER, self._silence("OK"))
+            return Receipt(event_id, Outcome.NO_ANSWER, self._silence("OK"))
         finally:
-            self._receipts.pop(event.id, None)
+            self._receipts.pop(event_id, None)
 
     async def _request(self, query: Filter, sink: Sink) -> Subscription:
         subscription = Subscription(f"s{next(self._numbers)}", sink)

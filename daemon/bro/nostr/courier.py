@@ -2,6 +2,7 @@
 
 import asyncio
 import heapq
+import json
 import time
 from collections import Counter
 from collections.abc import Collection
@@ -44,10 +45,15 @@ class Priority(IntEnum):
 @dataclass(frozen=True)
 class Parcel:
     number: int
-    event: Event
+    event_id: str
+    event_json: str
     priority: Priority
     expires_at: int
     seal: str | None  # lets a wrap be made again around the same rumor
+
+    @property
+    def event(self) -> Event:
+        return Event.from_json(json.loads(self.event_json))
 
 
 class Mailbox(Protocol):
@@ -60,7 +66,9 @@ class Mailbox(Protocol):
     def parcel(self, number: int) -> Parcel | None:
         """None once it has expired or been withdrawn."""
 
-    def last_number(self) -> int: ...
+    @property
+    def newest(self) -> int:
+        """The number of the last parcel committed."""
 
     def settle(self, parcel: Parcel, relay: str, refusal: str | None) -> None: ...
 
@@ -90,11 +98,15 @@ class Courier:
         self._window = asyncio.Semaphore(_IN_FLIGHT)
 
     async def run(self) -> None:
-        async with asyncio.TaskGroup() as sends:
-            while True:
-                await self._window.acquire()
-                sends.create_task(self._deliver(await self._wait_for_parcel()))
-                await asyncio.sleep(0)  # it leaves before the next is looked for
+        async with asyncio.TaskGroup() as carriers:
+            carriers.create_task(self._carry(carriers))
+
+    async def _carry(self, carriers: asyncio.TaskGroup) -> None:
+        """One parcel. It leaves before the next carrier starts to look for another."""
+        async with self._window:
+            parcel = await self._wait_for_parcel()
+            carriers.create_task(self._carry(carriers))
+            await self._deliver(parcel)
 
     async def _wait_for_parcel(self) -> Parcel:
         while True:
@@ -109,7 +121,7 @@ class Courier:
                 await woken(self._posted, min(due) - time.monotonic() if due else None)
 
     def _most_urgent(self) -> Parcel | None:
-        last = self._mailbox.last_number()
+        last = self._mailbox.newest
         for priority in reversed(Priority):
             if parcel := self._due_again(priority) or self._next_new(priority, last):
                 return parcel
@@ -137,7 +149,6 @@ class Courier:
     async def _deliver(self, parcel: Parcel) -> None:
         sent_at = time.monotonic()
         receipt = await self._publish(parcel)
-        self._window.release()
         troubles = self._connection.health.troubles
         if receipt.outcome is Outcome.ACCEPTED:
             troubles.pop("write", None)
@@ -160,7 +171,7 @@ class Courier:
             self._retry(parcel, time.monotonic() + _pause_after(self._failures[parcel.number]))
 
     async def _publish(self, parcel: Parcel) -> Receipt:
-        receipt = await self._connection.publish(parcel.event)
+        receipt = await self._connection.publish_json(parcel.event_id, parcel.event_json)
         is_refused = receipt.outcome is not Outcome.ACCEPTED
         if parcel.seal and is_refused and _blames_the_date(receipt.reason):
             recipient = parcel.event.values("p")[0]

@@ -35,13 +35,15 @@ class Event:
     @classmethod
     def rumor(cls, pubkey: str, created_at: int, kind: int, tags: Tags, content: str) -> "Event":
         """An unsigned event by `pubkey`, of that `created_at`, `kind`, `tags` and `content`."""
-        return cls(pubkey, created_at, kind, tuple(map(tuple, tags)), content).identified()
+        fields = pubkey, created_at, kind, tuple(map(tuple, tags)), content
+        return cls(*fields, id=_digest(*fields).hex())
 
     @classmethod
     def signed(cls, keys: Keys, created_at: int, kind: int, tags: Tags, content: str) -> "Event":
         """An event signed by `keys`, of that `created_at`, `kind`, `tags` and `content`."""
-        rumor = cls.rumor(keys.public, created_at, kind, tags, content)
-        return replace(rumor, sig=keys.sign(bytes.fromhex(rumor.id)).hex())
+        fields = keys.public, created_at, kind, tuple(map(tuple, tags)), content
+        digest = _digest(*fields)
+        return cls(*fields, id=digest.hex(), sig=keys.sign(digest).hex())
 
     @classmethod
     def from_json(cls, value: Json) -> "Event":
@@ -68,8 +70,12 @@ class Event:
     def to_json(self) -> str:
         """The event as JSON text."""
         fields = {
-            name: getattr(self, name)
-            for name in ("id", "pubkey", "created_at", "kind", "tags", "content")
+            "id": self.id,
+            "pubkey": self.pubkey,
+            "created_at": self.created_at,
+            "kind": self.kind,
+            "tags": self.tags,
+            "content": self.content,
         }
         return dump_json(fields | {"sig": self.sig} if self.sig else fields)
 
@@ -99,11 +105,15 @@ class Event:
         return any(date.isdecimal() and len(date) < 20 and int(date) <= now for date in dates)
 
     def _digest(self) -> bytes:
-        fields = [0, self.pubkey, self.created_at, self.kind, self.tags, self.content]
-        try:
-            return hashlib.sha256(dump_json(fields).encode()).digest()
-        except UnicodeEncodeError:
-            raise Unreadable("the event is not valid Unicode") from None
+        return _digest(self.pubkey, self.created_at, self.kind, self.tags, self.content)
+
+
+def _digest(pubkey: str, created_at: int, kind: int, tags: Tags, content: str) -> bytes:
+    serialized = dump_json([0, pubkey, created_at, kind, tags, content])
+    try:
+        return hashlib.sha256(serialized.encode()).digest()
+    except UnicodeEncodeError:
+        raise Unreadable("the event is not valid Unicode") from None
 
 
 def _is_ascii(value: Json) -> bool:

@@ -117,9 +117,12 @@ def close_frame(subscription: str) -> str:
     return dump_json(["CLOSE", subscription])
 
 
-def event_frame(event: Event) -> str:
-    verb = "AUTH" if event.kind == _AUTH_KIND else "EVENT"
-    return f'["{verb}",{event.to_json()}]'
+def event_frame(event_json: str) -> str:
+    return f'["EVENT",{event_json}]'
+
+
+def auth_frame(event: Event) -> str:
+    return f'["AUTH",{event.to_json()}]'
 
 
 def auth_event(keys: Keys, url: str, challenge: str, now: float) -> Event:

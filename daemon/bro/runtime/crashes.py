@@ -16,6 +16,13 @@ _LINE = 80
 _REMEMBERED = 10
 
 
+def _line(id: str) -> bytes:
+    return id.encode()[: _LINE - 1].ljust(_LINE - 1) + b"\n"
+
+
+_IDLE = _line("")
+
+
 class Crashes:
     """The file's first line is what is running. The next ones are what earlier crashes caught."""
 
@@ -37,20 +44,20 @@ class Crashes:
     @contextmanager
     def watching(self, id: str) -> Iterator[None]:
         """`id` is one word, and holds none of the owner's text."""
-        self._write([id])
+        self._write(_line(id))
         try:
             yield
         finally:
-            self._write([""])
+            self._write(_IDLE)
         if id in self._caught:
             self._caught = [each for each in self._caught if each != id]
             self._save()
 
     def _save(self) -> None:
-        self._write(["", *self._caught, *[""] * _REMEMBERED][:_REMEMBERED])
+        ids = ["", *self._caught, *[""] * _REMEMBERED]
+        self._write(b"".join(map(_line, ids[:_REMEMBERED])))
 
-    def _write(self, ids: list[str]) -> None:
-        lines = b"".join(id.encode()[: _LINE - 1].ljust(_LINE - 1) + b"\n" for id in ids)
+    def _write(self, lines: bytes) -> None:
         # A full disk must be reported by what needs the space.
         with suppress(OSError):
             os.pwrite(self._file, lines, 0)

@@ -40,12 +40,15 @@ class Custody:
 
     def check(self) -> None:
         """Before each statement. Another task may come to it sooner than the tripwire."""
-        if self._holder is None and not self._evicted:
+        if self._holder is None:
+            if not self._evicted:
+                return
+        elif asyncio.current_task(self._holder.get_loop()) is self._holder:
             return
         task = _current_task()
         if task in self._evicted:
             raise AwaitInTransaction
-        if self._holder is not None and task is not self._holder:
+        if self._holder is not None:
             self._evict(self._holder)
 
     @property

@@ -7,6 +7,7 @@ import logging
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, nullcontext
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -84,6 +85,12 @@ def check_integrity(path: Path) -> None:
         raise DamagedDatabase(f"{path}: {_DAMAGED} ({' '.join(verdict.split())})")
 
 
+@lru_cache(maxsize=256)
+def _insertion(table: str, *columns: str) -> str:
+    names = ", ".join(f'"{name}"' for name in columns)
+    return f"INSERT INTO {table} ({names}) VALUES ({', '.join('?' * len(columns))})"
+
+
 class Database:
     """An owner's database. Their tasks share this connection, so none awaits in a transaction.
 
@@ -147,11 +154,13 @@ class Database:
 
     def row(self, sql: str, *parameters: object) -> Row | None:
         """The first row that the query `sql` gives with these `parameters`, or None."""
-        return next(iter(self.rows(sql, *parameters)), None)
+        rows = self.rows(sql, *parameters)
+        return rows[0] if rows else None
 
     def value(self, sql: str, *parameters: object) -> Any:
         """The first column of the first row of `sql` with these `parameters`, or None."""
-        return next(iter(self.column(sql, *parameters)), None)
+        rows = self.rows(sql, *parameters)
+        return rows[0][0] if rows else None
 
     def column(self, sql: str, *parameters: object) -> list[Any]:
         """The first column of every row of `sql` with these `parameters`."""
@@ -159,9 +168,7 @@ class Database:
 
     def insert(self, table: str, **values: object) -> int:
         """Add a row to `table`, with `values` by column, and return its id."""
-        columns = ", ".join(f'"{name}"' for name in values)
-        sql = f"INSERT INTO {table} ({columns}) VALUES ({', '.join('?' * len(values))})"
-        return self.run(sql, *values.values()).lastrowid or 0
+        return self.run(_insertion(table, *values), *values.values()).lastrowid or 0
 
     def fact(self, key: str, default: Json = None) -> Json:
         """The small value kept under `key`, which deserves no table of its own, or `default`."""

@@ -12,6 +12,15 @@ from bro.store.sent import Topic
 _KEPT = DAY
 _MOST = 100
 
+_HEARD = """INSERT INTO exchanges (request, at, text, intent) VALUES (?1, ?2, ?3, ?4)
+            ON CONFLICT DO UPDATE SET text = ?3, intent = ?4"""
+_RAN = """INSERT INTO exchanges (request, at, command, changed) VALUES (?1, ?2, ?3, ?4)
+          ON CONFLICT DO UPDATE SET command = ?3, changed = changed OR ?4"""
+_SHOWED = """INSERT INTO exchanges (request, at, things) VALUES (?1, ?2, ?3)
+             ON CONFLICT DO UPDATE SET things = ?3"""
+_STEP = """INSERT INTO exchanges (request, at, changed, steps) VALUES (?1, ?2, 1, json_array(json(?3)))
+           ON CONFLICT DO UPDATE SET changed = 1, steps = json_insert(steps, '$[#]', json(?3))"""
+
 
 @dataclass(frozen=True)
 class Frame:
@@ -69,25 +78,29 @@ class Exchanges:
         said = row["text"], row["intent"], row["command"]
         return Frame(*said, things, row["at"], has_changed=bool(row["changed"]))
 
+    def just_heard(self, intent: str) -> str | None:
+        """The sentence of the last exchange, if it had that intent."""
+        text: str | None = self._db.value(
+            """SELECT text FROM exchanges
+               WHERE number = (SELECT max(number) FROM exchanges) AND intent = ? AND at > ?""",
+            *(intent, self._clock() - _KEPT),
+        )
+        return text
+
     def heard(self, request: str, text: str, intent: str) -> None:
         self._db.run(
             "UPDATE exchanges SET text = '' WHERE text != '' AND number < ?", self._last_number()
         )
-        self._set(request, text=text, intent=intent)
+        self._upsert(_HEARD, request, text, intent)
 
     def ran(self, request: str, command: str, *, changes: bool) -> None:
-        self._set(request, command=command, **({"changed": True} if changes else {}))
+        self._upsert(_RAN, request, command, changes)
 
     def showed(self, request: str, things: Sequence[Topic]) -> None:
-        self._set(request, things=dump_json(things))
+        self._upsert(_SHOWED, request, dump_json(things))
 
     def add_step(self, request: str, action: str, payload: Json) -> None:
-        self._db.run(
-            """INSERT INTO exchanges (request, at, changed, steps)
-               VALUES (?1, ?2, 1, json_array(json(?3))) ON CONFLICT (request)
-               DO UPDATE SET changed = 1, steps = json_insert(steps, '$[#]', json(?3))""",
-            *(request, self._clock(), dump_json((action, payload))),
-        )
+        self._upsert(_STEP, request, dump_json((action, payload)))
 
     def change_by(self, request: str) -> Change | None:
         return self._last_change("request = ?", request)
@@ -159,10 +172,5 @@ class Exchanges:
     def _last_number(self) -> int:
         return int(self._db.value("SELECT max(number) FROM exchanges") or 0)
 
-    def _set(self, request: str, **values: object) -> None:
-        changes = ", ".join(f"{name} = excluded.{name}" for name in values)
-        self._db.run(
-            f"""INSERT INTO exchanges (request, at, {", ".join(values)})
-                VALUES (?, ?{", ?" * len(values)}) ON CONFLICT (request) DO UPDATE SET {changes}""",
-            *(request, self._clock(), *values.values()),
-        )
+    def _upsert(self, sql: str, request: str, *values: object) -> None:
+        self._db.run(sql, request, self._clock(), *values)

@@ -1,10 +1,10 @@
 """Signed events that wait on disk until every relay of their route has taken or refused them."""
 
 import asyncio
-import json
 import logging
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from functools import partial
 
 from bro.clock import Clock, woken
 from bro.control.results import Undelivered
@@ -17,6 +17,7 @@ log = logging.getLogger(__name__)
 
 _RECEIPTS_DELAY = 0.05
 _CONGESTION = 10
+_PARCEL = "number, json_extract(event, '$.id') AS id, event, urgent, expires_at, seal"
 _ACCEPTED = "SELECT 1 FROM deliveries WHERE parcel = number AND refusal IS NULL"
 
 
@@ -36,6 +37,7 @@ class Outbox:
         self.routes: dict[str, Collection[str]] = {}  # the relays of each route
         self._db = db
         self._clock = clock
+        self.newest = self.last_number()  # as of the last commit
         self.on_post: Callable[[], None] = lambda: None
         self.on_setback: Callable[[Setback], None] = lambda setback: None
         # True if the parcel has been sent again by another route.
@@ -58,7 +60,7 @@ class Outbox:
         seal: str | None = None,
     ) -> None:
         """`message_id` is the rumor's id when `event` is a wrap."""
-        self._db.insert(
+        number = self._db.insert(
             "outbox",
             route=route,
             urgent=priority,
@@ -68,7 +70,7 @@ class Outbox:
             expires_at=int(expires_at),
             parked=self.is_parking(),
         )
-        self._db.after_commit(self.on_post)
+        self._db.after_commit(partial(self._announce, number))
 
     def release_parked(self) -> None:
         """They go to the back of the queue, since couriers never look behind them."""
@@ -78,7 +80,7 @@ class Outbox:
                 SELECT {columns} FROM outbox WHERE parked ORDER BY number"""
         )
         self._db.run("DELETE FROM outbox WHERE parked")
-        self._db.after_commit(self.on_post)
+        self._db.after_commit(partial(self._announce, self.last_number()))
 
     def is_congested(self, priority: Priority) -> bool:
         """Whether the latest events of that priority all wait for their first relay."""
@@ -90,7 +92,7 @@ class Outbox:
     def next_parcel(
         self, relay: str, routes: Collection[str], *, priority: Priority, after: int
     ) -> Parcel | None:
-        sql = f"""SELECT * FROM outbox WHERE urgent = ? AND number > ? AND expires_at > ?
+        sql = f"""SELECT {_PARCEL} FROM outbox WHERE urgent = ? AND number > ? AND expires_at > ?
                   AND NOT parked AND route IN ({", ".join("?" * len(routes))})
                   AND NOT EXISTS (SELECT 1 FROM deliveries WHERE parcel = number AND relay = ?)
                   ORDER BY number LIMIT 1"""
@@ -102,9 +104,8 @@ class Outbox:
         return None
 
     def parcel(self, number: int) -> Parcel | None:
-        row = self._db.row(
-            "SELECT * FROM outbox WHERE number = ? AND expires_at > ?", number, self._clock()
-        )
+        sql = f"SELECT {_PARCEL} FROM outbox WHERE number = ? AND expires_at > ?"
+        row = self._db.row(sql, number, self._clock())
         return _parcel(row) if row else None
 
     def settle(self, parcel: Parcel, relay: str, refusal: str | None) -> None:
@@ -179,6 +180,10 @@ class Outbox:
         ):
             self._end(number, "expired before any relay accepted it")
 
+    def _announce(self, number: int) -> None:
+        self.newest = max(self.newest, number)
+        self.on_post()
+
     def _record(self, number: int, relay: str, refusal: str | None, at: float) -> None:
         parcel = self._db.row("SELECT route, message_id FROM outbox WHERE number = ?", number)
         if parcel is None:
@@ -217,5 +222,5 @@ class Outbox:
 
 
 def _parcel(row: Row) -> Parcel:
-    event = Event.from_json(json.loads(row["event"]))
-    return Parcel(row["number"], event, Priority(row["urgent"]), row["expires_at"], row["seal"])
+    priority = Priority(row["urgent"])
+    return Parcel(row["number"], row["id"], row["event"], priority, row["expires_at"], row["seal"])

@@ -93,4 +93,9 @@ MIGRATIONS = [
     -- A message that took another route stands for the one that was refused.
     ALTER TABLE sent ADD COLUMN stands_for TEXT;
     """,
+    """
+    -- Only the bus looks its parcels up by message, and each index adds a page to every commit.
+    DROP INDEX outbox_message;
+    CREATE INDEX outbox_letters ON outbox (message_id) WHERE route = 'bus';
+    """,
 ]
