@@ -1,6 +1,7 @@
 """The speed table: `python -m benchmarks.speed [PART...]`. Linux only; run it on a quiet machine.
 
 The row for a running model call needs a real Ollama: `.ci/services make bench`.
+To compare the round trip with another release's, give its `bro` command in `BRO_BENCH_RELEASE`.
 """
 
 import asyncio
@@ -11,12 +12,14 @@ import random
 import string
 import sys
 import time
+from contextlib import AsyncExitStack, asynccontextmanager
 from statistics import median
 
 from benchmarks._rig import children, cpu_seconds, p99, resident_mb, rig
 from bro.nostr.keys import Keys
 from bro.onboarding import create_owner
 from bro.routing.guard import Guard, judge
+from tests.support.home import Home
 from tests.support.phone import Phone
 
 BUILTIN = {"backend": "builtin"}
@@ -27,30 +30,55 @@ def row(measure, result, target, holds):
 
 
 async def round_trip():
-    async with rig() as bench:
-        other, pipe = Phone(), asyncio.subprocess.PIPE
-        arguments = [
-            "-m",
-            "benchmarks._minimal_bot",
-            bench.relay.url,
-            bench.home.folder / "minimal.db",
-        ]
-        bot = await asyncio.create_subprocess_exec(
-            sys.executable, *arguments, stdin=pipe, stdout=pipe
-        )
-        bot.stdin.write(other.secret.encode() + b"\n")
-        await bot.stdout.readline()
+    release = os.environ.get("BRO_BENCH_RELEASE")
+    async with rig() as bench, AsyncExitStack() as rivals:
         await bench.home.start()
-        ours, minimal = [], []
-        for number in range(550):  # in turn, so that both meet the same relay and the same noise
-            for samples, phone in ((ours, bench.phone), (minimal, other)):
-                samples.append(await bench.stopwatch.round_trip(phone.draft(f"#rec note {number}")))
-                await asyncio.sleep(0.005)
-        bot.kill()
-        await bot.wait()
-    ours, minimal = median(ours[50:]), median(minimal[50:])
+        phones = [bench.phone, await rivals.enter_async_context(minimal_bot(bench))]
+        if release:
+            phones.append(await rivals.enter_async_context(released_daemon(bench, release)))
+        ours, minimal, *released = await median_round_trips(bench, phones)
     result = f"{ours:.2f} ms against {minimal:.2f} ms: {ours / minimal:.2f} ×"
     row("`#rec` round trip, median", result, "1.5 × the minimal bot", ours <= 1.5 * minimal)
+    for theirs in released:
+        result = f"{ours:.2f} ms against {theirs:.2f} ms: {ours / theirs:.2f} ×"
+        row("The same, against the other release", result, "no slower", ours <= theirs)
+
+
+async def median_round_trips(bench, phones):
+    """They take turns in a shuffled order, so that all meet the same relay and the same noise."""
+    chance, samples = random.Random(0), {phone: [] for phone in phones}
+    for number in range(550):
+        for phone in chance.sample(phones, len(phones)):
+            draft = phone.draft(f"#rec note {number}")
+            samples[phone].append(await bench.stopwatch.round_trip(draft))
+            await asyncio.sleep(0.005)
+    return [median(each[50:]) for each in samples.values()]
+
+
+@asynccontextmanager
+async def minimal_bot(bench):
+    phone, pipe = Phone(), asyncio.subprocess.PIPE
+    arguments = ["-m", "benchmarks._minimal_bot", bench.relay.url, bench.home.folder / "minimal.db"]
+    bot = await asyncio.create_subprocess_exec(sys.executable, *arguments, stdin=pipe, stdout=pipe)
+    try:
+        bot.stdin.write(phone.secret.encode() + b"\n")
+        await bot.stdout.readline()
+        yield phone
+    finally:
+        bot.kill()
+        await bot.wait()
+
+
+@asynccontextmanager
+async def released_daemon(bench, command):
+    phone, home = Phone(), Home(bench.home.folder.with_name("released"))
+    home.set_up(phone, [bench.relay], created_at=time.time() - 86400)
+    home.daemon_command = [command, "run"]
+    try:
+        await home.start()
+        yield phone
+    finally:
+        await home.stop()
 
 
 async def under_load():

@@ -4,6 +4,8 @@ import re
 import string
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from bro.testing import installed
 from bro.text import Folded, fold
@@ -65,3 +67,11 @@ def test_folding_keeps_the_way_back_to_the_original():
     folded = Folded("  L’Œuf\u00a0 e\u0301tait ﬁn ")
     assert folded.text == "l'oeuf etait fin"
     assert [folded.source(2, 6), folded.source(7, 16)] == ["Œuf", "e\u0301tait ﬁn"]
+
+
+@given(st.text(" \t\n\x1c#Aa1`"))
+def test_ascii_is_folded_and_traced_as_any_other_text(text):
+    plain, accented = Folded(f"{text}e"), Folded(f"{text}é")
+    places = range(len(plain.text) + 1)
+    assert plain.text == accented.text == fold(f"{text}e")
+    assert list(map(plain.position, places)) == list(map(accented.position, places))

@@ -18,11 +18,10 @@ from bro.nostr.courier import Priority
 from bro.nostr.keys import Keys
 from bro.store.database import Database
 from bro.store.ledger import Ledger
-from bro.store.outbox import Outbox
+from bro.store.outbox import BUS_ROUTE, Outbox
 
 part = Part()
 
-ROUTE = "bus"
 RECEIPT = "receipt"
 # Less than the 30 days for which the ledger remembers a message.
 # A machine that was away longer is welcomed anew.
@@ -114,10 +113,13 @@ class Dispatch:
         expires_at = now + wire.LIFETIME
         for event in wire.pack(keys, self._own_keys, header, letter.body, now):
             self._ledger.see(event.id, now)
-            self._outbox.post(event, ROUTE, expires_at, priority=priority, message_id=letter.id)
+            self._outbox.post(event, BUS_ROUTE, expires_at, priority=priority, message_id=letter.id)
 
     def withdraw(self, id: str) -> None:
-        self._db.run(f"DELETE FROM outbox WHERE route = '{ROUTE}' AND message_id = ?", id)
+        self._outbox.withdraw_letter(id)
+
+    def withdraw_all(self) -> None:
+        self._outbox.withdraw_letters()
 
     def hurry(self, member: str) -> None:
         """A machine is back: soon send again whatever it has not found on the relays."""

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bro.bus import names, wire
-from bro.bus.dispatch import MAX_AGE, RECEIPT, ROUTE
+from bro.bus.dispatch import MAX_AGE, RECEIPT
 from bro.bus.sending import Bus, Greeting, hello
 from bro.features.context import Contexts
 from bro.features.ports import Member
@@ -20,6 +20,7 @@ from bro.nostr.feed import Feed
 from bro.nostr.keys import Keys
 from bro.runtime.attempts import run_unasked
 from bro.store.ledger import Ledger
+from bro.store.outbox import BUS_ROUTE
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +35,7 @@ class BusFeed(Feed):
     ledger: Ledger
     contexts: Contexts
 
-    name = ROUTE
+    name = BUS_ROUTE
     batch_bytes = 16 * 2**20  # a wait and its release should be read together
 
     def filters(self, relay: str) -> list[Filter]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from bro.bus import wire
-from bro.bus.dispatch import ROUTE, Dispatch, Letter, new_id
+from bro.bus.dispatch import Dispatch, Letter, new_id
 from bro.bus.members import Members, is_same_machine
 from bro.chat.network import Network
 from bro.chat.rivalry import Rivalry
@@ -21,7 +21,7 @@ from bro.nostr.keys import Keys
 from bro.runtime.attempts import call_hooks
 from bro.store.database import Database
 from bro.store.ledger import Ledger
-from bro.store.outbox import Outbox
+from bro.store.outbox import BUS_ROUTE, Outbox
 
 Payload = TypeVar("Payload")
 
@@ -203,8 +203,8 @@ class Bus:
     def replace_key(self, stored: str) -> None:
         """Nothing more leaves under the old key. What is unconfirmed goes again under the new."""
         self._db.set_fact("bus.key", stored)
-        self._db.run("DELETE FROM outbox WHERE route = ?", ROUTE)
-        self._db.run("DELETE FROM cursors WHERE feed = ?", ROUTE)
+        self.dispatch.withdraw_all()
+        self._db.run("DELETE FROM cursors WHERE feed = ?", BUS_ROUTE)
         self._db.after_commit(self._network.replan)
 
     def say_hello(self) -> None:

@@ -86,7 +86,7 @@ class Runner:
 
     def run_now(self, ctx: Context, call: Call, *, typed: bool) -> Answer:
         command = call.command
-        context = replace(ctx, feature=command.feature, typed=typed)
+        context = ctx.of(command.feature, typed=typed)
 
         def invoke() -> Answer:
             _check_rank(ctx, command)

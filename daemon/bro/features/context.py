@@ -527,9 +527,11 @@ class Context:
 
     # Other features
 
-    def of(self, feature: Manifest) -> "Context":
-        """The same request, as another `feature` sees it."""
-        return self if feature is self.feature else replace(self, feature=feature)
+    def of(self, feature: Manifest, *, typed: bool | None = None) -> "Context":
+        """The same request, as another `feature` sees it. `typed` replaces this one's."""
+        if feature is self.feature and typed is None:
+            return self
+        return Context(self._owner, feature, self.request, self.typed if typed is None else typed)
 
     def run(self, call: Call) -> Answer:
         """Run a `call` that was inferred, not typed: one that destroys still waits for a yes."""
@@ -600,7 +602,7 @@ class Context:
         Raises:
             AwaitInTransaction: It is a coroutine, and a transaction is open.
         """
-        if self.db.in_transaction and inspect.iscoroutinefunction(work.run):
+        if work.is_coroutine and self.db.in_transaction:
             raise AwaitInTransaction
         given = {name: self._owner.parts[kind] for name, kind in work.given.items()}
         return work.run(self.of(work.feature), *arguments, **named, **given)

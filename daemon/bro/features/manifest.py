@@ -58,6 +58,10 @@ class Declared:
             return inspect.signature(self.run)
 
     @cached_property
+    def is_coroutine(self) -> bool:
+        return inspect.iscoroutinefunction(self.run)
+
+    @cached_property
     def given(self) -> dict[str, type]:
         """The core's parts that the function asks for, by parameter."""
         annotations = {

@@ -205,7 +205,8 @@ class Connection:
             return False
 
     async def _send(self, event_id: str, frame: str) -> Receipt:
-        answer = self._receipts[event_id] = asyncio.Future[Receipt]()
+        answer: asyncio.Future[Receipt] = asyncio.Future()
+        self._receipts[event_id] = answer
         try:
             async with asyncio.timeout(self._patience.answer):
                 await self._socket.send(frame)

@@ -166,6 +166,7 @@ class Follower:
                     break
                 await woken(self._arrived, min(left, MINUTE))
                 await self._hand_over()
+                await asyncio.sleep(0)  # a reply leaves first
             for watcher in watchers:
                 watcher.cancel()
         return next(iter(closed), None)

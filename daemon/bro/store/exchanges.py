@@ -18,7 +18,8 @@ _RAN = """INSERT INTO exchanges (request, at, command, changed) VALUES (?1, ?2, 
           ON CONFLICT DO UPDATE SET command = ?3, changed = changed OR ?4"""
 _SHOWED = """INSERT INTO exchanges (request, at, things) VALUES (?1, ?2, ?3)
              ON CONFLICT DO UPDATE SET things = ?3"""
-_STEP = """INSERT INTO exchanges (request, at, changed, steps) VALUES (?1, ?2, 1, json_array(json(?3)))
+_STEP = """INSERT INTO exchanges (request, at, changed, steps)
+           VALUES (?1, ?2, 1, json_array(json(?3)))
            ON CONFLICT DO UPDATE SET changed = 1, steps = json_insert(steps, '$[#]', json(?3))"""
 
 

@@ -1,6 +1,7 @@
 """Signed events that wait on disk until every relay of their route has taken or refused them."""
 
 import asyncio
+import json
 import logging
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
@@ -15,9 +16,10 @@ from bro.store.database import Database, Row
 
 log = logging.getLogger(__name__)
 
+BUS_ROUTE = "bus"
+
 _RECEIPTS_DELAY = 0.05
 _CONGESTION = 10
-_PARCEL = "number, json_extract(event, '$.id') AS id, event, urgent, expires_at, seal"
 _ACCEPTED = "SELECT 1 FROM deliveries WHERE parcel = number AND refusal IS NULL"
 
 
@@ -38,6 +40,8 @@ class Outbox:
         self._db = db
         self._clock = clock
         self.newest = self.last_number()  # as of the last commit
+        # The newest parcel and its route, while no relay has answered: it need not be read back.
+        self._fresh: tuple[Parcel, str] | None = None
         self.on_post: Callable[[], None] = lambda: None
         self.on_setback: Callable[[Setback], None] = lambda setback: None
         # True if the parcel has been sent again by another route.
@@ -60,17 +64,20 @@ class Outbox:
         seal: str | None = None,
     ) -> None:
         """`message_id` is the rumor's id when `event` is a wrap."""
+        event_json, is_parked = event.to_json(), self.is_parking()
         number = self._db.insert(
             "outbox",
             route=route,
             urgent=priority,
             message_id=message_id or event.id,
-            event=event.to_json(),
+            event=event_json,
             seal=seal,
             expires_at=int(expires_at),
-            parked=self.is_parking(),
+            parked=is_parked,
         )
-        self._db.after_commit(partial(self._announce, number))
+        parcel = Parcel(number, event.id, event_json, priority, int(expires_at), seal)
+        fresh = None if is_parked else (parcel, route)
+        self._db.after_commit(partial(self._announce, number, fresh))
 
     def release_parked(self) -> None:
         """They go to the back of the queue, since couriers never look behind them."""
@@ -79,8 +86,8 @@ class Outbox:
             f"""INSERT INTO outbox ({columns})
                 SELECT {columns} FROM outbox WHERE parked ORDER BY number"""
         )
-        self._db.run("DELETE FROM outbox WHERE parked")
-        self._db.after_commit(partial(self._announce, self.last_number()))
+        self._remove("parked")
+        self._db.after_commit(partial(self._announce, self.last_number(), None))
 
     def is_congested(self, priority: Priority) -> bool:
         """Whether the latest events of that priority all wait for their first relay."""
@@ -92,7 +99,12 @@ class Outbox:
     def next_parcel(
         self, relay: str, routes: Collection[str], *, priority: Priority, after: int
     ) -> Parcel | None:
-        sql = f"""SELECT {_PARCEL} FROM outbox WHERE urgent = ? AND number > ? AND expires_at > ?
+        if self._fresh:
+            parcel, route = self._fresh
+            is_next = parcel.number == after + 1 and parcel.priority == priority
+            if is_next and route in routes and parcel.expires_at > self._clock():
+                return parcel
+        sql = f"""SELECT * FROM outbox WHERE urgent = ? AND number > ? AND expires_at > ?
                   AND NOT parked AND route IN ({", ".join("?" * len(routes))})
                   AND NOT EXISTS (SELECT 1 FROM deliveries WHERE parcel = number AND relay = ?)
                   ORDER BY number LIMIT 1"""
@@ -104,11 +116,12 @@ class Outbox:
         return None
 
     def parcel(self, number: int) -> Parcel | None:
-        sql = f"SELECT {_PARCEL} FROM outbox WHERE number = ? AND expires_at > ?"
+        sql = "SELECT * FROM outbox WHERE number = ? AND expires_at > ?"
         row = self._db.row(sql, number, self._clock())
         return _parcel(row) if row else None
 
     def settle(self, parcel: Parcel, relay: str, refusal: str | None) -> None:
+        self._forget_fresh()
         self._receipts.append((parcel.number, relay, refusal, self._clock()))
         self._settled.set()
 
@@ -120,7 +133,7 @@ class Outbox:
         """Stop waiting for the relays that have not answered, if none has taken the parcel."""
         self.record_receipts()
         if self._stranded_route(setback.number) and self.reroute(setback):
-            self._db.run("DELETE FROM outbox WHERE number = ?", setback.number)
+            self._remove("number = ?", setback.number)
 
     async def keep_receipts(self, commits: Commits) -> None:
         while True:
@@ -168,7 +181,13 @@ class Outbox:
         return int(self._db.value("SELECT seq FROM sqlite_sequence WHERE name = 'outbox'") or 0)
 
     def withdraw(self, after: int) -> None:
-        self._db.run("DELETE FROM outbox WHERE number > ?", after)
+        self._remove("number > ?", after)
+
+    def withdraw_letter(self, message_id: str) -> None:
+        self._remove(f"route = '{BUS_ROUTE}' AND message_id = ?", message_id)
+
+    def withdraw_letters(self) -> None:
+        self._remove("route = ?", BUS_ROUTE)
 
     def failures(self) -> Undelivered:
         failures: Undelivered = self._db.fact("undelivered", {"count": 0, "reason": None})
@@ -180,9 +199,17 @@ class Outbox:
         ):
             self._end(number, "expired before any relay accepted it")
 
-    def _announce(self, number: int) -> None:
+    def _announce(self, number: int, fresh: tuple[Parcel, str] | None) -> None:
         self.newest = max(self.newest, number)
+        self._fresh = fresh
         self.on_post()
+
+    def _remove(self, condition: str, *parameters: object) -> None:
+        self._db.run(f"DELETE FROM outbox WHERE {condition}", *parameters)
+        self._db.after_commit(self._forget_fresh)
+
+    def _forget_fresh(self) -> None:
+        self._fresh = None
 
     def _record(self, number: int, relay: str, refusal: str | None, at: float) -> None:
         parcel = self._db.row("SELECT route, message_id FROM outbox WHERE number = ?", number)
@@ -202,7 +229,7 @@ class Outbox:
             if not is_last:
                 self.on_setback(setback)
             elif self.reroute(setback):
-                self._db.run("DELETE FROM outbox WHERE number = ?", number)
+                self._remove("number = ?", number)
                 return
         if is_last:
             self._end(number, f"{relay}: {refusal}")
@@ -218,9 +245,9 @@ class Outbox:
             log.warning("a message was not delivered: %s", reason)
             count = self.failures()["count"]
             self._db.set_fact("undelivered", {"count": count + 1, "reason": reason})
-        self._db.run("DELETE FROM outbox WHERE number = ?", number)
+        self._remove("number = ?", number)
 
 
 def _parcel(row: Row) -> Parcel:
-    priority = Priority(row["urgent"])
-    return Parcel(row["number"], row["id"], row["event"], priority, row["expires_at"], row["seal"])
+    event_id, priority = json.loads(row["event"])["id"], Priority(row["urgent"])
+    return Parcel(row["number"], event_id, row["event"], priority, row["expires_at"], row["seal"])
