@@ -3,7 +3,7 @@
 import os
 import re
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, get_args
@@ -12,7 +12,7 @@ from pydantic import BaseModel, ValidationError, create_model
 from pydantic_core import ErrorDetails
 from pydantic_settings import EnvSettingsSource, SettingsError
 
-from bro.errors import InputError, nearest
+from bro.errors import FEATURE_FAULTS, InputError, nearest
 from bro.files import read_text
 from bro.jsonio import Json
 from bro.settings import Section, Settings
@@ -22,10 +22,17 @@ _CURLY_QUOTES = re.compile("[“”‘’«»]")
 _loads = lru_cache(maxsize=4)(tomllib.loads)
 
 
-def settings_class(sections: Mapping[str, type[Section]]) -> type[Settings]:
-    """The core's settings, with a table for each feature that declares one."""
+def settings_class(
+    sections: Mapping[str, type[Section]], outside: Collection[str] = ()
+) -> type[Settings]:
+    """The core's settings, with a table for each feature that declares one.
+
+    Those named in `outside` are not BRO's own.
+    """
     fields: dict[str, Any] = {name: (section, section()) for name, section in sections.items()}
-    return create_model("Settings", __base__=Settings, **fields)
+    model = create_model("Settings", __base__=Settings, **fields)
+    model.outside_tables = frozenset(outside)
+    return model
 
 
 def load_settings(
@@ -53,16 +60,28 @@ def load_settings(
         values = _merged(
             values, _inherited(model, tables) if guest and file == files[0] else tables
         )
-    try:
-        environment = _environment(model)
-        values = _merged(values, _inherited(model, environment) if guest else environment)
-        settings = model.model_validate(_merged(values, overrides or {}))
-    except SettingsError as error:
-        raise InputError(f"a BRO_ variable of the environment is wrong: {error}") from None
-    except ValidationError as error:
-        problems = (_explain(each, model, texts, environment) for each in error.errors())
-        raise InputError("\n".join(dict.fromkeys(problems))) from None
+    environment = _environment(model)
+    values = _merged(values, _inherited(model, environment) if guest else environment)
+    values = _merged(values, overrides or {})
+
+    def validated(tables: Json) -> Settings:
+        try:
+            return model.model_validate(tables)
+        except ValidationError as error:
+            problems = (_explain(each, model, texts, environment) for each in error.errors())
+            raise InputError("\n".join(dict.fromkeys(problems))) from None
+
+    mistaken = {}
+    for name in sorted(model.outside_tables & values.keys()):
+        try:
+            validated({name: values[name]})
+        except InputError as error:
+            mistaken[name] = str(error).replace("\n", "; ")
+        except FEATURE_FAULTS as error:  # its validators are its own code
+            mistaken[name] = f"checking its settings raised {type(error).__name__}"
+    settings = validated({name: table for name, table in values.items() if name not in mistaken})
     settings._ignored_tables = tuple(dict.fromkeys(ignored))
+    settings._mistaken_tables = mistaken
     return settings
 
 
@@ -71,7 +90,10 @@ def _environment(model: type[Settings]) -> Json:
     prefixes = tuple(f"BRO_{table}".upper() for table in model.model_fields)
     if not any(name.upper().startswith(prefixes) for name in os.environ):
         return {}
-    return EnvSettingsSource(model)()
+    try:
+        return EnvSettingsSource(model)()
+    except SettingsError as error:
+        raise InputError(f"a BRO_ variable of the environment is wrong: {error}") from None
 
 
 def _is_stray(model: type[Settings], name: str, table: Json) -> bool:

@@ -57,9 +57,9 @@ class StorageError(BroError):
     """The state cannot be read or written."""
 
 
-def nearest(word: str, known: Iterable[str]) -> str | None:
-    """The valid spelling that `word` is probably a slip for."""
-    return next(iter(difflib.get_close_matches(word, list(known), n=1)), None)
+def nearest(word: str, known: Iterable[str], *, closeness: float = 0.6) -> str | None:
+    """The `known` spelling that `word` is probably a slip for, at a `closeness` of 0 to 1."""
+    return next(iter(difflib.get_close_matches(word, list(known), n=1, cutoff=closeness)), None)
 
 
 def first_cause(failure: BaseException) -> BaseException:

@@ -171,12 +171,20 @@ class Settings(BaseSettings):
         # `bro.config` merges the environment itself, to say where a value is from.
         return (sources["init_settings"],)
 
+    # Those of outside features. A mistake in one stops that feature, and not BRO.
+    outside_tables: ClassVar[frozenset[str]] = frozenset()
+    _mistaken_tables: dict[str, str] = {}
     # The tables that no installed feature reads. `bro.config` fills it.
     _ignored_tables: tuple[str, ...] = ()
 
     @property
     def ignored_tables(self) -> tuple[str, ...]:
         return self._ignored_tables
+
+    @property
+    def mistaken_tables(self) -> dict[str, str]:
+        """What is wrong in outside features' tables, by name. Their defaults stand in for them."""
+        return self._mistaken_tables
 
     owner: OwnerSection = OwnerSection()
     instance: InstanceSection = InstanceSection()

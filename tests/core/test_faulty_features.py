@@ -5,10 +5,12 @@ import sys
 from importlib.metadata import EntryPoint
 
 import pytest
+from pydantic import field_validator
 
 from bro.admin.doctor import examine
-from bro.api import Feature
+from bro.api import Feature, InputError, Section, Use
 from bro.features import loading
+from bro.station.services import Services, full_registry
 from bro.testing import run_local
 
 
@@ -111,6 +113,84 @@ async def test_a_taken_tag_stays_with_bro_and_is_named(
     local = await local_with(features=[with_a_command(package, tmp_path, files, tag=tag)])
     assert await local.say("#note milk") == "✅ Saved as note 1."
     assert f"⚠ probe: {caution}" in await local.say("#status")
+
+
+@pytest.mark.parametrize(
+    ("operation", "cautions"),
+    [
+        (
+            "memory.recal",
+            ["it uses the unknown operation memory.recal; did you mean memory.recall?"],
+        ),
+        ("memroy.keep", ["it uses the unknown operation memroy.keep; did you mean memory.keep?"]),
+        ("memory.recall", []),
+        ("weather.forecast", []),
+    ],
+)
+def test_a_misspelt_use_is_named_and_an_absent_feature_is_not(package, operation, cautions):
+    registry = full_registry([Feature("probe", package, uses=[Use(operation, str)])])
+    assert registry.cautions == [("probe", each) for each in cautions]
+
+
+class ProbeSection(Section):
+    hours: int = 1
+
+    @field_validator("hours")
+    @classmethod
+    def divides_a_day(cls, hours):
+        return hours if 24 % hours == 0 else 1
+
+
+@pytest.fixture
+def services(home, phone, package):
+    """The station's services, started on those settings."""
+
+    def start(**sections):
+        home.set_up(phone, **sections)
+        registry = full_registry([Feature("probe", package, settings=ProbeSection)])
+        return Services(home.paths, registry=registry)
+
+    return start
+
+
+@pytest.mark.parametrize(
+    ("table", "cause"),
+    [
+        ({"hours": "many"}, "probe.hours: Input should be a valid integer"),
+        ({"huors": 2}, "probe.huors: unknown setting; did you mean hours?"),
+        ({"hours": 0}, "checking its settings raised ZeroDivisionError"),
+    ],
+)
+def test_a_mistake_in_its_settings_skips_that_feature_alone(services, table, cause):
+    started = services(probe=table, dm={"ttl_days": 3})
+    skipped = started.registry_for(started.settings).skipped
+    assert list(skipped) == ["probe"] and cause in skipped["probe"]
+    assert started.settings.dm.ttl_days == 3
+
+
+def test_a_mistake_in_bros_own_settings_is_still_refused(services):
+    with pytest.raises(InputError, match=r"dm\.ttl_days") as refused:
+        services(probe={"hours": "many"}, dm={"ttl_days": "many"})
+    assert "probe" not in str(refused.value).partition("bro.toml")[2]
+
+
+def test_a_running_feature_keeps_its_settings_through_a_mistaken_edit(services, home):
+    started = services(probe={"hours": 2})
+    home.configure(probe={"hours": "many"})
+    with pytest.raises(InputError, match=r"line \d+: probe\.hours"):
+        started.reload_settings(started.settings)
+
+
+def test_a_skipped_features_table_holds_up_no_other_edit(services, home):
+    started = services(probe={"hours": "many"})
+    home.configure(dm={"ttl_days": 3})
+    assert started.reload_settings(started.settings).dm.ttl_days == 3
+
+
+async def test_an_authors_test_fails_on_a_mistaken_setting(local_with, package):
+    feature = Feature("probe", package, settings=ProbeSection)
+    with pytest.raises(InputError, match=r"probe\.hours"):
+        await local_with(features=[feature], probe={"hours": "many"})
 
 
 async def test_an_unknown_tag_mentions_a_skipped_feature(local, monkeypatch):

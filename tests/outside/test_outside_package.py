@@ -106,6 +106,10 @@ def mistype_the_french(site):
     (site / "bro_tally/sentences/fr.toml").write_text('[replies]\ntotal = "Cela fait\n')
 
 
+def narrow_a_setting(site):
+    edit(site, "nudge_hours: float = 24", "nudge_hours: str = '24'")
+
+
 def edit(site, before, after):
     module = site / "bro_tally/feature.py"
     assert before in module.read_text("utf-8")
@@ -123,6 +127,7 @@ async def test_with_no_daemon_a_failure_prints_its_own_traceback_alone(site, hom
     [
         (import_a_missing_library, "nosuchlib"),
         (mistype_the_french, "fr.toml"),
+        (narrow_a_setting, "tally.nudge_hours"),
         (shutil.rmtree, "installed"),
     ],
 )

@@ -46,8 +46,9 @@ def examine(paths: Paths, name: str) -> list[Finding]:
         feature: f"at the last start, {cause}"
         for feature, cause in facts.get(UNMIGRATED, {}).items()
     }
-    findings += _features(unmigrated | dict(services.registry.skipped), settings.ignored_tables)
-    for feature, caution in services.registry.cautions:
+    registry = services.registry_for(settings)
+    findings += _features(unmigrated | dict(registry.skipped), settings.ignored_tables)
+    for feature, caution in registry.cautions:
         findings.append(Finding(f"feature {feature}", "warning", caution, "tell its author"))
     return [
         *findings,

@@ -20,8 +20,6 @@ from bro.features.answers import (
     Deferred,
     Erased,
     Export,
-    Notice,
-    Passage,
     Reply,
     Thing,
 )
@@ -31,32 +29,40 @@ from bro.features.ports import PromptKind
 from bro.features.profile import Profile
 from bro.features.registry import Registry
 from bro.features.uses import Use
-from bro.features.work import Action, Hook, Job, Moment, Operation, Things, Timer
-from bro.guard import Guard, History
+from bro.features.work import Action, Job, Moment, Operation, Things, Timer
+from bro.guard import Guard
 from bro.jsonio import Json
 from bro.language.dates import spell
 from bro.models.embeddings import Embeddings
 from bro.models.llm import LanguageModel
-from bro.nostr.courier import Priority
 from bro.settings import Section, Settings
 from bro.store.commits import Commits
 from bro.store.custody import AwaitInTransaction
 from bro.store.database import Database
 from bro.store.exchanges import Exchanges, Frame
 from bro.store.ledger import Ledger
-from bro.store.outbox import Outbox
 from bro.store.queue import Origin, Request
 from bro.store.sent import Sent, Topic
-from bro.text import quotes
 
 log = logging.getLogger(__name__)
-
-# The id of a notice that an `on_notice` hook has taken.
-_HELD = "held"
 
 Table = TypeVar("Table", bound=Section)
 Value = TypeVar("Value")
 Payload = TypeVar("Payload")
+
+
+class Hooks(Protocol):
+    def call_all(self, ctx: "Context", moment: Moment, *arguments: object) -> None: ...
+    def briefings(self, ctx: "Context") -> list[Briefing]: ...
+    def exports(self, ctx: "Context") -> list[Export]: ...
+
+
+class Notices(Protocol):
+    def send(
+        self, ctx: "Context", reply: Reply, source: str, *, ring: bool, ttl_days: float | None
+    ) -> str: ...
+    def is_delivered(self, message_id: str) -> bool: ...
+    def is_congested(self) -> bool: ...
 
 
 @dataclass(frozen=True)
@@ -71,7 +77,6 @@ class World:
     ledger: Ledger
     sent: Sent
     exchanges: Exchanges
-    outbox: Outbox
     guard: Guard
     embeddings: Embeddings
     llm: LanguageModel
@@ -79,7 +84,8 @@ class World:
     bus: ports.Bus
     prompts: ports.Prompts
     holding: ports.Holding
-    notifier: ports.Notifier
+    notices: Notices
+    hooks: Hooks
     jobs: ports.Jobs
     timers: ports.Timers
     files: ports.FollowedFiles
@@ -90,6 +96,7 @@ class World:
     hear: Callable[["Context", str], Answer]
     propose: Callable[["Context", str, Call, str], Answer]
     undo: Callable[["Context", str], Answer]
+    erase_copies: Callable[["Context", Erased], None]
     # What the core's own declarations can be `Given`, by type.
     parts: Mapping[type, object]
 
@@ -213,8 +220,7 @@ class Context:
     def set_timezone(self, zone: str) -> None:
         """Read and write times in `zone` from now on. The features' `on_start` hooks are called."""
         self.db.set_fact("timezone", {"chosen": zone, "over": self.settings.owner.timezone})
-        for hook in self.registry.hooks(Moment.START):
-            self._call_hook(hook)
+        self._owner.hooks.call_all(self, Moment.START)
 
     def _chosen(self, key: str, setting: str) -> str:
         choice = self.db.fact(key)
@@ -282,29 +288,12 @@ class Context:
             Its id, for `delivered`.
         """
         reply = message if isinstance(message, Reply) else Reply(message)
-        passage = self._passage(reply, source or self.feature.name)
-        if passage is Passage.HELD:
-            return _HELD
-        ring = ring and passage is Passage.FREE
-        message_id = self._owner.notifier.notify(reply, ring=ring, ttl_days=ttl_days)
-        if reply.things:
-            self._owner.exchanges.showed(message_id, reply.things)
-        return message_id
+        source = source or self.feature.name
+        return self._owner.notices.send(self, reply, source, ring=ring, ttl_days=ttl_days)
 
     def is_congested(self) -> bool:
         """Whether notices are piling up behind the relays' pacing: gather the next ones in one."""
-        return self._owner.outbox.is_congested(Priority.NOTICE)
-
-    def _passage(self, reply: Reply, source: str) -> Passage:
-        is_asked_for = self.origin is Origin.PHONE
-        if is_asked_for or self.feature is self._owner.core or not self.bus.is_home:
-            return Passage.FREE
-        is_prompt = reply.about is not None and reply.about[0] == ports.PROMPT_TOPIC
-        for hook in self.registry.hooks(Moment.NOTICE):
-            passage = self._call_hook(hook, Notice(source, reply, is_prompt))
-            if isinstance(passage, Passage) and passage is not Passage.FREE:
-                return passage
-        return Passage.FREE
+        return self._owner.notices.is_congested()
 
     def send_file(self, link: FileLink, *, about: Topic | None = None) -> str:
         """Send the phone the file at `link`, as a kind 15 message that is `about` that thing.
@@ -326,9 +315,7 @@ class Context:
 
         A notice that is held for a summary counts as delivered.
         """
-        if message_id == _HELD:
-            return True
-        return bool(await self.until(lambda: self._owner.outbox.published_at(message_id), timeout))
+        return await self.until(lambda: self._owner.notices.is_delivered(message_id), timeout)
 
     def confirm(
         self,
@@ -512,18 +499,7 @@ class Context:
 
         Without `with_rewordings`, only what quotes them goes: enough for what is merely over.
         """
-        for entry in self.guard.entries(History.CHAT):
-            if with_rewordings or quotes(f"{entry.text} {entry.answer}", texts):
-                self.guard.remove(entry)
-        self._owner.exchanges.erase(
-            sparing=self.request.id if self.request else None,
-            quoting=None if with_rewordings else texts,
-        )
-        self.prompts.close_offers()
-        self._owner.ledger.erase_results()
-        for hook in self.registry.hooks(Moment.ERASE):
-            self._call_hook(hook, Erased(texts, with_rewordings))
-        self.db.scrub()
+        self._owner.erase_copies(self, Erased(texts, with_rewordings))
 
     # Other features
 
@@ -571,26 +547,11 @@ class Context:
 
     def briefings(self) -> Iterable[Briefing]:
         """What every feature thinks that the language model should know."""
-        lines: list[Briefing] = []
-        for hook in self.registry.hooks(Moment.BRIEFING):
-            try:
-                lines += self.invoke(hook)
-            except FEATURE_FAULTS:  # the model does without that feature's lines
-                log.exception("the %s feature failed", hook.feature.name)
-        return lines
+        return self._owner.hooks.briefings(self)
 
     def exports(self) -> list[Export]:
         """Every feature's share of `bro export`. The key `failures` names any that gave none."""
-        shares, failures = [], []
-        for hook in self.registry.hooks(Moment.EXPORT):
-            share = self._call_hook(hook)
-            if isinstance(share, Export):
-                shares.append(share)
-            else:
-                failures.append(self.t("export_failed", feature=hook.feature.name))
-        if failures:
-            shares.append(Export("failures", failures, {"failures.txt": "\n".join(failures)}))
-        return shares
+        return self._owner.hooks.exports(self)
 
     def status(self) -> StatusReport:
         """The report behind `bro status --json`."""
@@ -606,30 +567,6 @@ class Context:
             raise AwaitInTransaction
         given = {name: self._owner.parts[kind] for name, kind in work.given.items()}
         return work.run(self.of(work.feature), *arguments, **named, **given)
-
-    def _call_hook(self, hook: Hook, *arguments: object) -> object:
-        """Amid another feature's work. If an outside one fails, that work goes on, with None."""
-        if hook.feature.catalog.is_shipped:
-            return self.invoke(hook, *arguments)
-        try:
-            with self.db.transaction():
-                return self.invoke(hook, *arguments)
-        except StorageError:
-            raise
-        except FEATURE_FAULTS as error:
-            log.exception("the %s feature failed", hook.feature.name)
-            self._tell_of_failure(hook, error)
-            return None
-
-    def _tell_of_failure(self, hook: Hook, error: BaseException) -> None:
-        """Once a day, but at each erasure, since the owner must know of a copy that may remain."""
-        core, told = self.of(self._owner.core), f"failed.{hook.name}.{hook.moment.name}"
-        is_erasure = hook.moment is Moment.ERASE
-        if is_erasure or abs(self.now() - self.db.fact(told, 0)) > DAY:
-            key = "erasure_failed" if is_erasure else "hook_failed"
-            with self.db.transaction():
-                self.db.set_fact(told, self.now())
-                core.notify(core.t(key, feature=hook.feature.name, error=type(error).__name__))
 
     def _used(self, operation: Use[Any] | str) -> Operation:
         if isinstance(operation, str):

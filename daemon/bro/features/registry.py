@@ -5,10 +5,10 @@ from functools import cached_property
 from typing import TypeVar
 
 from bro.config import settings_class
-from bro.errors import BroError
+from bro.errors import BroError, nearest
 from bro.features.command import Call, Command
 from bro.features.manifest import Declared, Manifest
-from bro.features.work import Hook, Moment, Things
+from bro.features.work import Hook, Moment, Operation, Things
 from bro.language.examples import Example, read_examples, texts_by_intent
 from bro.language.grammar import Template
 from bro.language.margin import NO_COMMAND
@@ -19,6 +19,7 @@ from bro.text import Folded, fold
 Work = TypeVar("Work", bound=Declared)
 
 _LONGEST_SENTENCE = 2000
+_SLIP = 0.8
 
 
 class Registry:
@@ -39,7 +40,9 @@ class Registry:
 
     @cached_property
     def settings_class(self) -> type[Settings]:
-        return settings_class({each.name: each.settings for each in self.features if each.settings})
+        sections = {each.name: each.settings for each in self.features if each.settings}
+        outside = {each.name for each in self.features if not each.catalog.is_shipped}
+        return settings_class(sections, outside & sections.keys())
 
     def without(self, name: str, cause: str) -> "Registry":
         """The same, with one more feature skipped."""
@@ -96,6 +99,17 @@ class Registry:
                 is_shared = command.acts_on and first.acts_on and command.tag == first.tag
                 if first.feature is not feature and not is_shared:
                     yield f"#{tag} goes to the feature {first.feature.name}"
+        yield from self._mistaken_uses(feature)
+
+    def _mistaken_uses(self, feature: Manifest) -> Iterator[str]:
+        """Using a feature that is not installed is no mistake: `Context.has` is for that."""
+        known = [each.name for each in self.all(Operation)]
+        families = {name.partition(".")[0] for name in known}
+        for name in (use.operation for use in feature.uses if use.operation not in known):
+            if nearest(name.partition(".")[0], families, closeness=_SLIP):
+                guess = nearest(name, known)
+                advice = f"; did you mean {guess}?" if guess else ""
+                yield f"it uses the unknown operation {name}{advice}"
 
     @cached_property
     def by_intent(self) -> dict[str, list[Command]]:

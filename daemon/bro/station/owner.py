@@ -38,10 +38,13 @@ from bro.nostr.pool import Pool
 from bro.runtime.attempts import call_hooks
 from bro.runtime.background import Backgrounds
 from bro.runtime.crashes import Crashes
+from bro.runtime.erasure import erase_copies
 from bro.runtime.executor import Executor
+from bro.runtime.hooks import Hooks
 from bro.runtime.inbox import Inbox
 from bro.runtime.job_queue import JobQueue
 from bro.runtime.jobs import Jobs
+from bro.runtime.notices import Notices
 from bro.runtime.operations import Operations
 from bro.runtime.replies import Replies
 from bro.runtime.timers import Timers
@@ -145,7 +148,7 @@ class Owner:
     def _wire_store(self) -> None:
         clock, settings = self.profile.clock, self.profile.settings
         file = self.folder / DATABASE_FILE
-        self.db, self.registry = open_with_features(file, self.services.registry)
+        self.db, self.registry = open_with_features(file, self.services.registry_for(settings))
         self.snapshots = Snapshots(self.db, clock)
         self.crashes = Crashes(beside(file, "running"))
         self.commits = Commits(self.db)
@@ -299,6 +302,7 @@ class Owner:
             rivalry=self.rivalry,
             embedder=self.services.embedder,
         )
+        hooks = Hooks(core)
         return World(
             profile=self.profile,
             registry=self.registry,
@@ -307,7 +311,6 @@ class Owner:
             commits=self.commits,
             ledger=self.ledger,
             sent=self.sent,
-            outbox=self.outbox,
             guard=self.guard,
             embeddings=self.embeddings,
             exchanges=self.exchanges,
@@ -318,7 +321,8 @@ class Owner:
             bus=self.bus,
             prompts=self.prompts,
             holding=self.holding,
-            notifier=self.uplink or self.voice,
+            notices=Notices(core, hooks, self.uplink or self.voice, self.exchanges, self.outbox),
+            hooks=hooks,
             jobs=self.job_queue,
             timers=self.timers,
             files=self.files,
@@ -329,6 +333,9 @@ class Owner:
             propose=self.router.propose,
             hear=self.router.hear,
             undo=partial(undo_message, exchanges=self.exchanges),
+            erase_copies=partial(
+                erase_copies, exchanges=self.exchanges, ledger=self.ledger, hooks=hooks
+            ),
             parts={type(part): part for part in vars(self).values()},
         )
 

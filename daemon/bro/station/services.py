@@ -8,6 +8,7 @@ from bro.bus.feature import feature as bus
 from bro.clock import Clock
 from bro.config import load_settings
 from bro.dialogue.feature import feature as dialogue
+from bro.errors import InputError
 from bro.features.feature import Feature
 from bro.features.loading import load_registry
 from bro.features.registry import Registry
@@ -51,6 +52,21 @@ class Services:
             self._overrides,
             guest=owner not in (None, FIRST_OWNER),
         )
+
+    def reload_settings(self, running: Settings, owner: str | None = None) -> Settings:
+        """Raises `InputError` for a new mistake, even in an outside feature's table."""
+        settings = self.load_settings(owner)
+        for name, mistake in settings.mistaken_tables.items():
+            if name not in running.mistaken_tables:
+                raise InputError(mistake)
+        return settings
+
+    def registry_for(self, settings: Settings) -> Registry:
+        """Without the outside features whose table of those settings is wrong."""
+        registry = self.registry
+        for name, mistake in settings.mistaken_tables.items():
+            registry = registry.without(name, f"{mistake}. Mend that, then restart BRO")
+        return registry
 
     def apply(self, settings: Settings) -> None:
         self.settings = settings

@@ -92,14 +92,14 @@ class Station:
             return
         for name, owner in self.owners.items():
             try:
-                owner.apply(services.load_settings(name))
+                owner.apply(services.reload_settings(owner.profile.settings, name))
                 owner.profile.settings_trouble = ""
             except BroError as error:
                 if str(error) != owner.profile.settings_trouble:
                     log.error("the settings were not reloaded: %s", error)
                 owner.profile.settings_trouble = str(error)
         with suppress(InputError):  # every owner has just reported it
-            services.apply(services.load_settings())
+            services.apply(services.reload_settings(services.settings))
 
     def sweep_inboxes(self) -> bool:
         """True if some files must be looked at again."""

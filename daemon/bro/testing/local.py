@@ -12,6 +12,7 @@ from typing import Any
 
 from bro.client import new_request, unwrap
 from bro.clock import DAY
+from bro.errors import InputError
 from bro.features.context import Context
 from bro.features.feature import Feature
 from bro.features.registry import Registry
@@ -172,6 +173,7 @@ async def run_local(
         sections: Settings, by table, for a folder that is not set up yet.
 
     Raises:
+        InputError: A setting is wrong.
         BaseExceptionGroup: At the end, if one of BRO's tasks has crashed.
     """
     home, phone, clock = Home(folder), phone or Phone(), clock or FakeClock()
@@ -183,6 +185,8 @@ async def run_local(
         database.write_bytes(_empty_database())
     registry = installed() if features is None else full_registry(features)
     services = Services(home.paths, registry=registry, clock=clock)
+    if mistakes := services.settings.mistaken_tables:
+        raise InputError("\n".join(mistakes.values()))
     if beside:
         services.embedder = beside.owner.services.embedder
     owner = Owner(services, FIRST_OWNER, is_daemon=True)
