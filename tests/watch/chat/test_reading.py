@@ -123,6 +123,27 @@ async def test_after_a_restore_nothing_is_missed_and_no_digest_on_a_relay_is_rep
     assert "Posted while down" in digest
 
 
+async def test_nothing_is_reported_twice_after_a_restore(tmp_path, site):
+    site.pages["/feed"] = rss("Old")
+    clock, archive = FakeClock(), tmp_path / "backup.tar.gz"
+    async with run_local(tmp_path / "home", clock=clock) as before:
+        await before.say(f"#watch add {site.url}/feed compost")
+        site.pages["/feed"] = rss("Compost queued in the backup")
+        await before.advance(HOUR)
+        backup.back_up(before.home.paths, archive, ["main"])
+        site.pages["/feed"] = rss(
+            "Compost reported since the backup", "Compost queued in the backup"
+        )
+        assert (await poll(before))[0].startswith("🔔 2 new")
+        on_the_relay = [json.loads(each) for each in before.db.column("SELECT event FROM outbox")]
+    backup.restore(before.home.paths, archive, replace=True, clock=clock)
+    async with run_local(tmp_path / "home", clock=clock, phone=before.phone) as watching:
+        await watching.deliver(*on_the_relay)
+        assert await poll(watching) == []
+        site.pages["/feed"] = rss("Fresh compost", "Compost reported since the backup")
+        assert (await poll(watching))[0].startswith("🔔 1 new")
+
+
 async def test_a_clock_that_was_a_year_ahead_silences_nothing(two, site):
     two.clock.now += 365 * DAY
     site.pages["/feed"] = rss("Leeks")
