@@ -150,6 +150,21 @@ async def test_a_files_words_are_data_and_a_key_in_it_is_not_indexed(bro, server
     assert bro.db.value("SELECT count(*) FROM reminders") == 0
 
 
+async def test_a_file_is_not_sent_on_a_guess(local_with, server, builtin_model):
+    bro = await local_with(files={"private_addresses": True}, embedding=builtin_model)
+    await send(bro, amethyst(server, b"plombier", "text/plain", "Facture du plombier"))
+    await bro.say("#rec buy oat milk")
+    await bro.advance(5)
+
+    for text in ("#mem plumber", "#mem dentiste", "where is the plumber's invoice?"):
+        reply = await send(bro, {"text": text, "form": "nip17"})
+        assert files_sent(bro) == []
+        assert reply.endswith("(#open 1 sends its file.)")
+    for count, text in enumerate(("#open 1", "#mem plombier", "où est la facture ?"), 1):
+        await send(bro, {"text": text, "form": "nip17"})
+        assert len(files_sent(bro)) == count
+
+
 async def test_it_outlives_its_server_in_recalls_backups_and_exports(local_with, server, tmp_path):
     bro = await local_with(files={"private_addresses": True, "blossom": [server.url]})
     message = amethyst(server, b"policy 7731 covers hail", "text/plain", name="../../policy.txt")

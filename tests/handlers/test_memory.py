@@ -65,6 +65,22 @@ async def test_notes_are_found_by_meaning_across_languages(local_with, builtin_m
     assert not any(vector[:64] in file.read_bytes() for file in local.home.folder.rglob("bro.db*"))
 
 
+async def test_a_note_found_by_meaning_alone_is_a_guess_and_no_match(local_with, builtin_model):
+    local = await local_with(embedding=builtin_model)
+    for note in ("facture 2024", "Marc", "ticket de caisse", "buy oat milk", "acheter du lait"):
+        await local.say(f"#rec {note}")
+    await local.advance(5)
+    guess = "📋 No note has those words. My best guess, by meaning:"
+
+    assert (await local.say("#mem facture 2025")).splitlines() == [guess, "1. facture 2024"]
+    assert (await local.say("#mem garantie")).splitlines() == [guess, "3. ticket de caisse"]
+    assert await local.say("#mem ticket") == "📋 In your notes:\n3. ticket de caisse"
+    assert (await local.say("#mem milk")).splitlines()[1:] == [
+        "4. buy oat milk",
+        "(Close in meaning, without those words: 5. #open N shows a note.)",
+    ]
+
+
 @pytest.mark.parametrize(
     "erasure",
     [["#unrec 1"], ["#reset", "#yes"], ["#reset #all", "#oui"], ["delete note 1", "#yes"]],

@@ -127,7 +127,8 @@ async def _by_meaning(ctx: Context, lookup: Lookup) -> Verdict[Source]:
         note = notes.get(ctx.db, number)
         is_near = cosine >= ctx.embed.threshold("recall")
         if note and is_near and await _is_about_it(ctx, question, note, cosine):
-            return Verdict([note], is_whole=cosine >= ctx.embed.threshold("reworded"))
+            is_whole = cosine >= ctx.embed.threshold("reworded")
+            return Verdict([note], is_whole, is_by_meaning=True)
     return _standing_out(ctx, question, near)
 
 
@@ -143,7 +144,9 @@ def _standing_out(ctx: Context, question: Question, near: Mapping[int, float]) -
     if note is None or any(matching.closeness(term, words(note.text)) for term in question.terms):
         return Verdict()
     is_clear = cosine - second >= ctx.embed.threshold("standing_out")
-    return Verdict([note]) if is_clear and cosine >= ctx.embed.threshold("faint") else Verdict()
+    if is_clear and cosine >= ctx.embed.threshold("faint"):
+        return Verdict([note], is_by_meaning=True)
+    return Verdict()
 
 
 async def _is_about_it(ctx: Context, question: Question, note: Note, cosine: float) -> bool:
@@ -184,7 +187,9 @@ def _reply(ctx: Context, verdict: Verdict[Source]) -> Answer:
         lines.append(ctx.t("older_notes", numbers=", ".join(map(str, sorted(older)[-10:]))))
     if not verdict.is_whole:
         lines.insert(0, ctx.t("nearest"))
-    if current:
+    if current and verdict.is_by_meaning:
+        lines += browsing.offer_file(ctx, current[0])
+    elif current:
         browsing.send_file(ctx, current[0])
     about = shown[0] if len(shown) == 1 else None
     return Reply("📋 " + "\n".join(lines), about, settled=False, shown=shown)

@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TypedDict
 
@@ -63,7 +63,7 @@ def mem(ctx: Context, query: str | None = None, slot: int | None = None) -> Answ
     if query and not ctx.embed.is_off:
         return ctx.job(search, Search(query, slot))
     if query:
-        return _found(ctx, Search(query, slot), (), None)
+        return _found(ctx, Search(query, slot), {}, None)
     newest = notes.latest(ctx.db, slot, _MOST_PAGED)[::-1]
     if not newest:
         return ctx.t("note_none" if slot is None else "slot_empty", slot=slot)
@@ -145,8 +145,17 @@ def record(ctx: Context, note: Note) -> NoteRecord:
 
 
 def send_file(ctx: Context, note: Note) -> None:
-    if note.passage is not None and ctx.has(SEND_FILE):
+    if _has_a_file(ctx, note):
         ctx.call_now(SEND_FILE, number=note.id)
+
+
+def offer_file(ctx: Context, note: Note) -> list[str]:
+    """For a note found by meaning alone: the line that says how to get its file, if it has one."""
+    return [ctx.t("file_on_request", number=note.id)] if _has_a_file(ctx, note) else []
+
+
+def _has_a_file(ctx: Context, note: Note) -> bool:
+    return note.passage is not None and ctx.has(SEND_FILE)
 
 
 async def by_meaning(
@@ -186,16 +195,41 @@ def _matching(ctx: Context, request: Search, near: Collection[int]) -> list[Note
 
 
 def _found(
-    ctx: Context, request: Search, near: Collection[int], trouble: Unavailable | None
+    ctx: Context, request: Search, near: Mapping[int, float], trouble: Unavailable | None
 ) -> Reply:
-    found = _matching(ctx, request, near)
-    heading = ctx.t("found" if found else "not_found")
-    reply = _page(ctx, heading, found[:_FOUND], [note.id for note in found[_FOUND:]], _FOUND_LENGTH)
-    if found:
-        send_file(ctx, found[0])
+    """Only words make a match. No cosine does: to the model, one name or year is like another."""
+    matches = notes.holding_all(ctx.db, request.query, request.slot, _MOST_PAGED)
+    matched = {note.id for note in matches}
+    guesses = [note for id in near if id not in matched and (note := notes.get(ctx.db, id))]
+    close = [note for note in guesses if near[note.id] >= ctx.embed.threshold("reworded")]
+    if matches:
+        reply = _show_matches(ctx, matches, close)
+    elif guesses:
+        reply = _show_guesses(ctx, close or guesses[:1])
+    else:
+        reply = _page(ctx, ctx.t("not_found"), [], [], _FOUND_LENGTH)
     if trouble is None:
         return reply
-    return replace(reply, text=reply.text + "\n\n" + ctx.t("words_only", reason=trouble.reason))
+    return _followed_by(reply, "", ctx.t("words_only", reason=trouble.reason))
+
+
+def _show_matches(ctx: Context, matches: Sequence[Note], close: Sequence[Note]) -> Reply:
+    send_file(ctx, matches[0])
+    rest = [note.id for note in matches[_FOUND:]]
+    reply = _page(ctx, ctx.t("found"), matches[:_FOUND], rest, _FOUND_LENGTH)
+    if not close:
+        return reply
+    numbers = ", ".join(str(note.id) for note in close)
+    return _followed_by(reply, ctx.t("close_in_meaning", numbers=numbers))
+
+
+def _show_guesses(ctx: Context, guesses: Sequence[Note]) -> Reply:
+    reply = _page(ctx, ctx.t("guessed"), guesses, [], _FOUND_LENGTH)
+    return _followed_by(reply, *offer_file(ctx, guesses[0]))
+
+
+def _followed_by(reply: Reply, *lines: str) -> Reply:
+    return replace(reply, text="\n".join([reply.text, *lines]))
 
 
 def _page(

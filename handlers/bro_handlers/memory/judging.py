@@ -44,6 +44,7 @@ class Verdict(Generic[Key]):
 
     best: Sequence[Key] = ()
     is_whole: bool = False
+    is_by_meaning: bool = False
 
 
 def judge(question: Question, texts: Mapping[Key, str]) -> Verdict[Key]:
