@@ -27,6 +27,11 @@ class Identity:
             return "peer"
         return "self" if self.keys.public == self.owner else "companion"
 
+    @property
+    def bell_keys(self) -> Keys:
+        """Derived, so that the bell needs no secret of its own and survives a restore."""
+        return Keys(self.keys.derive("bell"))
+
     def save(self, folder: Path) -> None:
         write_private(folder / KEY_FILE, self.keys.nsec + "\n")
         # Written last: an owner exists once this file does.

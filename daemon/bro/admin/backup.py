@@ -7,12 +7,13 @@ import tarfile
 import tempfile
 import time
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from typing import BinaryIO, TypedDict
 
-from bro.admin.owners import check_name, refuse_shared_key
+from bro.admin.clashes import Seat, refuse_clash
+from bro.admin.owners import check_name, seats
 from bro.bus import key_record
 from bro.clock import Clock
 from bro.control.lock import StateLock
@@ -76,12 +77,12 @@ def restore(
     with _staging(paths) as staged:
         manifest = _unpack(archive, staged.config.parent)
         names = _new_names(manifest["owners"], as_name)
-        for old, new in names.items():
+        for new in names.values():
             if paths.owner_folder(new).exists() and not replace:
                 raise InputError(
                     f"the owner {new} already exists here; --replace sets that state aside"
                 )
-            refuse_shared_key(paths, Identity.load(staged.owner_folder(old)).keys, apart_from=new)
+        _refuse_clashes(staged, paths, names)
         created_at = manifest["created_at"]
         peers = _hold_what_may_be_done(Services(staged, clock=clock), list(names), created_at)
         moved = [_put_in_place(staged, paths, old, new) for old, new in names.items()]
@@ -215,6 +216,17 @@ def _new_names(names: Sequence[str], as_name: str | None) -> dict[str, str]:
     if len(names) > 1:
         raise InputError(f"the backup has no owner named {as_name!r}; it has {', '.join(names)}")
     return {check_name(names[0]): check_name(as_name)}
+
+
+def _refuse_clashes(staged: Paths, paths: Paths, names: Mapping[str, str]) -> None:
+    """Among the owners that the station would have afterwards."""
+    staying = seats(paths, apart_from=names.values())
+    arriving: dict[str, Seat] = {}
+    for old, new in names.items():
+        seat = Seat.of(Identity.load(staged.owner_folder(old)))
+        refuse_clash(new, seat, staying, "remove that owner, or restore over them with --replace")
+        refuse_clash(new, seat, arriving, "restore one owner at a time, with --owner-name")
+        arriving[new] = seat
 
 
 def _hold_what_may_be_done(

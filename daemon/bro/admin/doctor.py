@@ -6,14 +6,15 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 
 from bro import client
+from bro.admin.clashes import clashes
 from bro.admin.doctor_relays import check_relays
 from bro.admin.doctor_services import check_services
 from bro.admin.findings import Finding
+from bro.admin.owners import seats
 from bro.errors import BroError, StorageError
 from bro.identity import Identity
-from bro.nostr.keys import Keys
 from bro.nostr.nip19 import npub
-from bro.paths import Paths
+from bro.paths import FIRST_OWNER, Paths
 from bro.station.migrating import UNMIGRATED
 from bro.station.owner import DATABASE_FILE
 from bro.station.services import Services
@@ -34,6 +35,7 @@ def examine(paths: Paths, name: str) -> list[Finding]:
             *findings,
         ]
     findings.insert(0, Finding("key", "ok", f"{identity.mode} mode, {npub(identity.keys.public)}"))
+    findings += _owners(paths)
     try:
         services = Services(paths)
         settings = services.load_settings(name)
@@ -41,7 +43,7 @@ def examine(paths: Paths, name: str) -> list[Finding]:
         return [*findings, Finding("settings", "failure", str(error), "mend that line")]
     findings.append(Finding("settings", "ok", str(paths.config)))
     facts = salvaged_facts(paths.owner_folder(name), DATABASE_FILE, time.time())
-    bell = Keys(identity.keys.derive("bell")) if facts.get("bell") else None
+    bell = identity.bell_keys if facts.get("bell") else None
     unmigrated = {
         feature: f"at the last start, {cause}"
         for feature, cause in facts.get(UNMIGRATED, {}).items()
@@ -55,6 +57,21 @@ def examine(paths: Paths, name: str) -> list[Finding]:
         *asyncio.run(check_relays(settings, identity, time.time, bell)),
         *check_services(settings),
     ]
+
+
+def _owners(paths: Paths) -> Iterator[Finding]:
+    """Every pair on the station, since the captain's doctor is the one that gets run."""
+    try:
+        remaining = seats(paths)
+    except BroError as error:
+        problem, _, remedy = str(error).rpartition("; ")
+        yield Finding("owners", "failure", problem, remedy)
+        return
+    for name in sorted(remaining.keys() - {FIRST_OWNER}):  # the captain cannot be removed
+        for clash in clashes(remaining.pop(name), remaining):
+            problem = f"{name}: {clash}, so both answer until one steps down"
+            remedy = f"`bro backup FILE --owner-name {name}`, then `bro owner remove {name}`"
+            yield Finding("owners", "failure", problem, remedy)
 
 
 def _features(skipped: Mapping[str, str], ignored_tables: Sequence[str]) -> Iterator[Finding]:

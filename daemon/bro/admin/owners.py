@@ -3,11 +3,13 @@
 import re
 import shutil
 import tempfile
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from bro import client
+from bro.admin.clashes import Seat, refuse_clash
 from bro.config import load_settings
 from bro.control.results import ListedOwner
 from bro.errors import InputError
@@ -31,11 +33,8 @@ def check_name(name: str) -> str:
     return name
 
 
-def refuse_shared_key(paths: Paths, keys: Keys, *, apart_from: str | None = None) -> None:
-    """Two owners with one key would both answer each message."""
-    for name in paths.owner_names():
-        if name != apart_from and _facts(paths, name)["public_key"] == keys.public:
-            raise InputError(f"that key already belongs to the owner {name}")
+def seats(paths: Paths, *, apart_from: Collection[str] = ()) -> dict[str, Seat]:
+    return {name: _seat(paths, name) for name in paths.owner_names() if name not in apart_from}
 
 
 def add_owner(
@@ -45,7 +44,8 @@ def add_owner(
         raise InputError("run `bro init` first: the owner that it sets up is the station's captain")
     if check_name(name) in paths.owner_names():
         raise InputError(f"there is already an owner named {name}")
-    refuse_shared_key(paths, keys)
+    seat = Seat.of(Identity(keys, owner_key or keys.public, created_at=0))
+    refuse_clash(name, seat, seats(paths), "`--owner NPUB` alone gives them a chat of their own")
     load_settings(full_registry().settings_class, [paths.config], settings, guest=True)
     write_private(
         paths.owner_config(name),
@@ -81,6 +81,14 @@ def list_owners(paths: Paths) -> list[ListedOwner]:
         }
         for name, each in facts.items()
     ]
+
+
+def _seat(paths: Paths, name: str) -> Seat:
+    try:
+        return Seat.of(Identity.load(paths.owner_folder(name)))
+    except InputError:  # the secret may be a systemd credential, which only the daemon sees
+        facts = _facts(paths, name)
+        return Seat(facts["public_key"], facts["owner"])
 
 
 def _facts(paths: Paths, name: str) -> Json:

@@ -9,7 +9,6 @@ from bro.nostr.chat import Chat, Form
 from bro.nostr.connection import Patience
 from bro.nostr.event import Event, Filter
 from bro.nostr.feed import Feed
-from bro.nostr.keys import Keys
 from bro.nostr.relay_lists import DM_LIST, GENERAL_LIST
 from bro.store.database import Database
 
@@ -30,8 +29,7 @@ class Routes:
         self._profile = profile
         keys, owner = profile.identity.keys, profile.identity.owner
         self.main = Chat("main", keys, owner)
-        # Derived, so that the bell needs no secret of its own and survives a restore.
-        self.bell = Chat("bell", Keys(keys.derive("bell")), owner)
+        self.bell = Chat("bell", profile.identity.bell_keys, owner)
 
     @property
     def chats(self) -> list[Chat]:

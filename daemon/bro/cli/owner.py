@@ -1,6 +1,7 @@
 """`bro owner`: the people that a station hosts."""
 
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
@@ -47,8 +48,9 @@ def add(
     }
     paths = Paths.find()
     add_owner(paths, name, *choose_identity(key_file, owner, ask=not yes, talk=talk), settings)
-    added = next(each for each in list_owners(paths) if each["name"] == name)
-    report(added, as_json, lambda _: f"Added {name}, who writes to {added['bro_npub']}.")
+    others = {each["name"]: each for each in list_owners(paths)}
+    added = others.pop(name)
+    report(added, as_json, lambda _: _describe_added(added, others.values()))
 
 
 @app.command("list")
@@ -80,6 +82,16 @@ def remove(
             raise typer.Abort
     remove_owner(paths, name)
     report({"removed": name}, as_json, lambda _: f"Removed {name}.")
+
+
+def _describe_added(added: ListedOwner, others: Iterable[ListedOwner]) -> str:
+    text = f"Added {added['name']}, who writes to {added['bro_npub']}."
+    same_person = ", ".join(each["name"] for each in others if each["npub"] == added["npub"])
+    if not same_person:
+        return text
+    return (
+        f"{text}\nThe same person is already {same_person}. This chat shares nothing with theirs."
+    )
 
 
 def _line(owner: ListedOwner) -> str:
