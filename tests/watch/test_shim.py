@@ -9,7 +9,7 @@ import shutil
 import pytest
 
 import bro_watch_core
-from bro_handlers.watch.astroport import shim
+from bro_handlers.watch.astroport import functions, shim
 
 SYSTEM_PYTHON = shutil.which("python3", path=os.defpath)
 TOOL = '''"""Tells the tides."""
@@ -73,10 +73,10 @@ def test_it_has_every_name_with_the_same_arguments(tmp_path):
     written = runpy.run_path(str(tmp_path / "bro_watch_core.py"))
     public = [
         name
-        for name, value in vars(bro_watch_core).items()
-        if name[0] != "_" and getattr(value, "__module__", "") == "bro_watch_core"
+        for name, value in vars(functions).items()
+        if name[0] != "_" and getattr(value, "__module__", "") == functions.__name__
     ]
-    assert set(public) - {"main"} <= set(bro_watch_core.__all__)
+    assert public and set(public) <= set(bro_watch_core.__all__)
     for name in bro_watch_core.__all__:
         ours, theirs = getattr(bro_watch_core, name), written[name]
         if callable(ours):
