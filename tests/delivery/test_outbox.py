@@ -110,6 +110,19 @@ def test_a_parcel_is_offered_until_its_relay_has_answered(desk):
     assert not any(desk.offered(desk.outbox))
 
 
+def test_a_failure_after_the_commit_does_not_hide_a_parcel(desk):
+    def fail():
+        raise OSError("the disk is full")
+
+    wakes = []
+    desk.outbox.on_post = lambda: wakes.append(desk.outbox.newest)
+    with pytest.raises(OSError, match="full"), desk.db.transaction():
+        desk.db.after_commit(fail)
+        desk.post()
+
+    assert wakes == [1]
+
+
 def test_withdrawing_a_letter_reads_no_other_parcel(desk):
     statements = []
     desk.db._connection.set_trace_callback(statements.append)

@@ -260,17 +260,28 @@ class Database:
         return failure
 
     def _committed(self) -> None:
-        if self._needs_scrub:
-            self._needs_scrub = bool(self.value("PRAGMA wal_checkpoint(TRUNCATE)"))
-            if self._needs_scrub:
-                log.warning(
-                    "%s is being read by another program; erased text stays in its log until then",
-                    self.path,
-                )
+        """The commit stands whatever fails here, so one failure must not keep others from waking."""
         callbacks, self._after_commit = self._after_commit, []
-        for callback in callbacks:
-            callback()
-        self.on_commit()
+        failures = []
+        for callback in (self._scrub_if_due, *callbacks, self.on_commit):
+            try:
+                callback()
+            except Exception as error:  # noqa: BLE001 - raised once the others have run
+                failures.append(error)
+        for later in failures[1:]:
+            log.error("another step failed after the same commit", exc_info=later)
+        if failures:
+            raise failures[0]
+
+    def _scrub_if_due(self) -> None:
+        if not self._needs_scrub:
+            return
+        self._needs_scrub = bool(self.value("PRAGMA wal_checkpoint(TRUNCATE)"))
+        if self._needs_scrub:
+            log.warning(
+                "%s is being read by another program; erased text stays in its log until then",
+                self.path,
+            )
 
     def _open(self, components: Mapping[str, Migrations]) -> None:
         versions = self._versions()
