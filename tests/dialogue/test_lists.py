@@ -53,3 +53,49 @@ async def test_every_change_can_be_undone_in_turn(local):
         await local.say("undo")
         assert await waiting(local) == state
     assert "nothing to undo" in await local.say("#undo")
+
+
+@pytest.mark.parametrize(
+    ("lang", "sentences"),
+    [
+        ("en", ["#list diy move rope to boat"]),
+        ("en", ["move the rope to the boat list"]),
+        ("en", ["add rope to the diy list", "oops put it on the boat list instead"]),
+        ("fr", ["déplace rope dans la liste boat"]),
+        ("es", ["mueve rope de diy a boat"]),
+    ],
+)
+async def test_moving_an_item_and_taking_that_back(local_with, lang, sentences):
+    local = await local_with(owner={"lang": lang})
+    await say_all(local, "#list diy add glue, rope", "#list boat add map", *sentences)
+    assert await waiting(local) == {"diy": ["glue"], "boat": ["rope", "map"]}
+    await local.say("#undo")
+    assert await waiting(local) == {"diy": ["glue", "rope"], "boat": ["map"]}
+
+
+async def test_a_move_doubles_nothing_and_needs_its_target(local):
+    await say_all(local, "#list diy add rope", "#list boat add Rope", "#list boat done rope")
+    assert "no list named" in await local.say("#list diy move rope to shed")
+    await local.say("#list diy move rope to boat")
+    assert await waiting(local) == {"diy": [], "boat": ["Rope"]}
+    await local.say("#undo")
+    assert await waiting(local) == {"diy": ["rope"], "boat": []}
+
+
+@pytest.mark.parametrize(
+    ("sentence", "diy", "boat"),
+    [
+        ("add rope to the boat list too", ["glue", "rope"], ["map", "rope"]),
+        ("cross out glue and rope on my diy list", [], ["map"]),
+        ("boat list needs flares n my headlamp", ["glue", "rope"], ["map", "flares", "headlamp"]),
+        ("add flares to the boat list and thanks", ["glue", "rope"], ["map", "flares"]),
+    ],
+)
+async def test_sentences_that_look_like_one_another(local, sentence, diy, boat):
+    await say_all(local, "#list diy add glue, rope", "#list boat add map", sentence)
+    assert await waiting(local) == {"diy": diy, "boat": boat}
+
+
+async def test_a_move_that_is_no_lists_can_answer_a_question(local):
+    await say_all(local, "#list todo add", "move the car to the garage")
+    assert await waiting(local) == {"todo": ["move the car to the garage"]}

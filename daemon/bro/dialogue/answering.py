@@ -106,7 +106,7 @@ class Answering:
             is_no_request = intent in _NOT_A_REQUEST or chance < _PLAINLY_A_REQUEST
             return dates.answer(text, ctx.lang).is_whole or (is_brief and is_no_request)
         if awaited.wants is Wants.TEXT:
-            if ctx.registry.match_sentence(text):  # a new request, in so many words
+            if self._reader.fits_a_pattern(ctx, text):  # a new request, in so many words
                 return False
             is_chatter = intent == Plain.CHATTER and not matching.terms(text, ctx.lang)
             return not (mood.is_question(text) or is_chatter or intent in ("undo", "help"))

@@ -65,6 +65,7 @@ class Router:
         tag = split_tag(request.text)
         tagged = self._registry.tags.get(tag[0], []) if tag else []
         if answer := self._answering.answer(ctx, request, tagged):
+            self._exchanges.continued(request.id, ctx.frame.intent)
             return answer
         if tag:
             return self._route_tag(ctx, request.text, *tag)

@@ -391,6 +391,10 @@ class Context:
         """What happened in the chat just before this request."""
         return self._owner.exchanges.frame(before=self.request.id if self.request else None)
 
+    def frames(self, count: int) -> list[Frame]:
+        """Up to `count` of the last exchanges, from `frame` backwards."""
+        return self._owner.exchanges.frames(self.request.id if self.request else None, count)
+
     def things(
         self, words: Sequence[str] = (), kinds: Collection[str] | None = None
     ) -> list[Thing]:

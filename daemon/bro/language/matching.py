@@ -98,6 +98,22 @@ def split_items(text: str, lang: str) -> list[str]:
     return [item for item in items if item]
 
 
+def is_joined(text: str, lang: str) -> bool:
+    """Whether `text` holds what joins two items in `lang`, such as "and"."""
+    return not listed("conjunctions", lang).isdisjoint(words(text))
+
+
+def without_talk(text: str, lang: str) -> str:
+    """`text` from its first word that names something in `lang` to its last."""
+    pieces = text.split()
+    while pieces and not terms(pieces[0], lang, without=listed("talk")):
+        del pieces[0]
+    closing = listed("talk") | listed("small_talk", lang) | listed("yes", lang)
+    while pieces and not terms(pieces[-1], lang, without=closing):
+        del pieces[-1]
+    return " ".join(pieces).strip(",.;:!?")
+
+
 def closeness(term: Term, among: Iterable[str]) -> float:
     """How well the best of the folded words in `among` stands for `term`: from 0 to `SAME`."""
     return max((_closeness(term.word, word, term.is_name) for word in among), default=0.0)

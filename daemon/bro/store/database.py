@@ -260,7 +260,7 @@ class Database:
         return failure
 
     def _committed(self) -> None:
-        """The commit stands whatever fails here, so one failure must not keep others from waking."""
+        """The commit stands whatever fails here, so one failure must not stop the rest."""
         callbacks, self._after_commit = self._after_commit, []
         failures = []
         for callback in (self._scrub_if_due, *callbacks, self.on_commit):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from bro.clock import DAY, Clock
 from bro.jsonio import Json, dump_json
-from bro.store.database import Database
+from bro.store.database import Database, Row
 from bro.store.sent import Topic
 
 _KEPT = DAY
@@ -68,16 +68,15 @@ class Exchanges:
 
     def frame(self, before: str | None = None) -> Frame:
         """As it stood when the request `before` came."""
-        row = self._db.row(
+        return next(iter(self.frames(before, 1)), Frame())
+
+    def frames(self, before: str | None, count: int) -> list[Frame]:
+        rows = self._db.rows(
             """SELECT * FROM exchanges WHERE request IS NOT ? AND at > ?
-               ORDER BY number DESC LIMIT 1""",
-            *(before, self._clock() - _KEPT),
+               ORDER BY number DESC LIMIT ?""",
+            *(before, self._clock() - _KEPT, count),
         )
-        if row is None:
-            return Frame()
-        things = [(kind, number) for kind, number in json.loads(row["things"])]
-        said = row["text"], row["intent"], row["command"]
-        return Frame(*said, things, row["at"], has_changed=bool(row["changed"]))
+        return list(map(_frame, rows))
 
     def just_heard(self, intent: str) -> str | None:
         """The sentence of the last exchange, if it had that intent."""
@@ -93,6 +92,11 @@ class Exchanges:
             "UPDATE exchanges SET text = '' WHERE text != '' AND number < ?", self._last_number()
         )
         self._upsert(_HEARD, request, text, intent)
+
+    def continued(self, request: str, intent: str) -> None:
+        """An answer that has run a command takes the intent of the sentence that it completes."""
+        sql = "UPDATE exchanges SET intent = ? WHERE request = ? AND command != '' AND intent = ''"
+        self._db.run(sql, intent, request)
 
     def ran(self, request: str, command: str, *, changes: bool) -> None:
         self._upsert(_RAN, request, command, changes)
@@ -175,3 +179,9 @@ class Exchanges:
 
     def _upsert(self, sql: str, request: str, *values: object) -> None:
         self._db.run(sql, request, self._clock(), *values)
+
+
+def _frame(row: Row) -> Frame:
+    things = [(kind, number) for kind, number in json.loads(row["things"])]
+    said = row["text"], row["intent"], row["command"]
+    return Frame(*said, things, row["at"], has_changed=bool(row["changed"]))

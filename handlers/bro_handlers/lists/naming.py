@@ -1,6 +1,6 @@
 """Which list, and which of its items, some words mean."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from bro.api import Context, Refusal, Sentence, matching
 from bro.text import words
@@ -37,12 +37,13 @@ def in_sentence(ctx: Context, sentence: Sentence) -> Named | None:
         return found
     elsewhere = set(words(" ".join(sentence.slots("item"))))
     said = [word for word in words(sentence) if word not in elsewhere]
-    for each in store.lists(ctx.db):
-        # A name such as "B&Q" has no word long enough to be a term.
-        wanted = _terms(ctx, each.name) or [matching.Term(word) for word in words(each.name)]
-        if matching.coverage(wanted, said) >= matching.SYNONYM:
-            return each
-    return None
+    return next((each for each in store.lists(ctx.db) if is_said(ctx, each, said)), None)
+
+
+def is_said(ctx: Context, named: Named, said: Collection[str]) -> bool:
+    # A name such as "B&Q" has no word long enough to be a term.
+    wanted = _terms(ctx, named.name) or [matching.Term(word) for word in words(named.name)]
+    return matching.coverage(wanted, said) >= matching.SYNONYM
 
 
 def last_used(ctx: Context) -> Named | None:
@@ -71,6 +72,12 @@ def items_named(ctx: Context, text: str, among: Sequence[Item]) -> list[Item]:
             raise Refusal("item_which" if near else "item_unknown", name=name, listing=listing)
         chosen += (same or near)[:1]
     return chosen
+
+
+def says(ctx: Context, kind: str, text: str) -> bool:
+    """Whether the text holds one of the `[words]` of that kind, in any language."""
+    known = words(" ".join(ctx.feature.catalog.everywhere("words", kind)))
+    return not set(known).isdisjoint(words(text))
 
 
 def says_list(ctx: Context, text: str) -> bool:

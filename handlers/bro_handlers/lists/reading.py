@@ -8,6 +8,7 @@ from bro_handlers.lists import naming, store
 
 Arguments = dict[str, Json] | None
 
+_LONGEST_MISSED = 2
 _BULLET = re.compile(r"^\s*[-•*]\s*(\S.*)$", re.MULTILINE)
 
 
@@ -131,6 +132,20 @@ def _items(ctx: Context, sentence: Sentence, is_continuation: bool) -> list[str]
         listed = matching.split_items(tail, ctx.lang)
         if all(len(words(item)) <= 5 for item in listed):
             spans = listed
+    spans = [each for span in spans for each in (span, *_joined_to(ctx, sentence, span))]
     taken_back = [words(each) for each in sentence.slots("except")]
     items = (item for span in spans for item in matching.split_items(span, ctx.lang))
     return [item for item in items if words(item) not in taken_back]
+
+
+def _joined_to(ctx: Context, sentence: Sentence, span: str) -> list[str]:
+    """What an "and" joins to an item at the end of the sentence, if the tagger has missed it."""
+    rest = sentence.rpartition(span)[2]
+    _, *others = matching.split_items(f"{span}{rest}", ctx.lang) or [""]
+    if len(others) != 1 or not matching.is_joined(rest, ctx.lang):
+        return []
+    named = matching.without_talk(others[0], ctx.lang)
+    tagged = words(" ".join(sentence.slots(*sentence.tagged)))
+    terms = matching.terms(named, ctx.lang, without={*tagged, *matching.asking_words()})
+    is_only_a_name = 0 < len(terms) == len(words(named)) <= _LONGEST_MISSED
+    return [named] if is_only_a_name and not naming.says_list(ctx, named) else []

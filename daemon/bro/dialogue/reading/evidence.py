@@ -78,6 +78,8 @@ class Situation:
         # Its nouns outvote an order's verb: "clear my reminders" is built as "show my reminders".
         if likeliest == "reminders" and not listed("erasing").isdisjoint(words(self._text)[:2]):
             self._merge("reminders", into="remove")
+        if likeliest == "list_add" and self._ticks_an_item():
+            self._merge("list_add", into="complete")
         self._weigh_notes()
         self._weigh_refusals(likeliest)
         total = sum(self._weights.values())
@@ -125,6 +127,16 @@ class Situation:
             for thing in self._ctx.things(said, {kind for kind, _ in shown})
             if thing.topic not in shown
         )
+
+    def _ticks_an_item(self) -> bool:
+        """ "Cross out the glue on my list" is built as "put the glue on my list"."""
+        said = words(self._text)
+        if listed("ticking").isdisjoint(said[:2]):
+            return False
+        names = (
+            matching.terms(each.text, self._ctx.lang) for each in self._ctx.things(said, ["item"])
+        )
+        return any(matching.coverage(name, said[1:]) >= matching.INFLECTED for name in names)
 
     def _follows_a_dated_thing(self) -> bool:
         things = [self._ctx.thing(topic) for topic in self._frame.things[:2]]

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from bro.dialogue import lessons
-from bro.dialogue.reading import ellipsis, evidence, sparing
+from bro.dialogue.reading import corrections, ellipsis, evidence, sparing
 from bro.dialogue.reading.binding import bind, read_arguments
 from bro.dialogue.reading.clauses import split_requests
 from bro.dialogue.reading.parse import Parse, Via
@@ -16,6 +16,7 @@ from bro.features.context import Context
 from bro.language import dates, matching, mood
 from bro.language.margin import NO_COMMAND, decide
 from bro.language.sentence import Plain, Sentence
+from bro.language.wordlists import listed
 from bro.models.embedder import Embedder
 from bro.models.intents.wording import Scores
 from bro.text import words
@@ -97,13 +98,20 @@ class Reader:
         if by_pattern and not _is_overruled(ctx, by_pattern, chances):
             return by_pattern
         weighed = self._weigh(ctx, text, chances)
+        if weighed.sentence.intent == Plain.FORBID:
+            return _unwanted_reminder(ctx, text) or weighed
         is_read = weighed.via is Via.MARGIN or weighed.command is None
         return weighed if is_read or by_pattern is None else by_pattern
 
     def _forbidding(self, ctx: Context, text: str) -> Parse:
         is_objection = evidence.objects_to_appointment(ctx, text)
         bound = bind(ctx, Sentence(text, "undo")) if is_objection else None
-        return bound[0] if bound else Parse(Sentence(text, Plain.FORBID))
+        if bound:
+            return bound[0]
+        return _unwanted_reminder(ctx, text) or Parse(Sentence(text, Plain.FORBID))
+
+    def fits_a_pattern(self, ctx: Context, text: str) -> bool:
+        return self._by_pattern(ctx, text) is not None
 
     def _by_pattern(self, ctx: Context, text: str) -> Parse | None:
         call = ctx.registry.match_sentence(text)
@@ -176,11 +184,12 @@ class Reader:
     def _names_nothing(self, ctx: Context, sentence: Sentence) -> bool:
         if sentence.intent == "change":
             return self._has_a_doubtful_name(ctx, sentence)
+        if sentence.intent != "remove":
+            return False
         # "Delete it, her father is paying": the order is whole before its reason begins.
         order, *reasons = mood.clauses(sentence)
         is_whole = len(matching.terms(order, ctx.lang)) <= 1 and bool(reasons)
-        is_an_order = is_whole and self.likeliest(order, ctx.lang)[0] in ("remove", "undo")
-        return sentence.intent == "remove" and is_an_order
+        return is_whole and self.likeliest(order, ctx.lang)[0] in ("remove", "undo")
 
     def _has_a_doubtful_name(self, ctx: Context, sentence: Sentence) -> bool:
         """The tagger takes an unknown word, such as a piece of slang, for a thing's name."""
@@ -197,6 +206,8 @@ class Reader:
 
     def _plain_sentence(self, ctx: Context, text: str, chances: Mapping[str, float]) -> Sentence:
         """What the text is if it is no command."""
+        if mood.agrees(text) is not None:  # to nothing that is open
+            return Sentence(text, Plain.CHATTER)
         is_question = mood.is_question(text)
         weights = {str(each): chances.get(each, 0.0) for each in Plain}
         # A reading that could not be carried out leaves either a question or something to keep.
@@ -233,7 +244,22 @@ class Reader:
         given: Mapping[str, object] | None = None,
     ) -> Sentence:
         slots = sparing.slots(self._embedder.wording, text[:_LONGEST_READ], ctx.lang, intent)
-        return Sentence(text, intent, slots, confidence, given)
+        sentence = Sentence(text, intent, slots, confidence, given)
+        is_a_rewording = (
+            intent == "change" and not given and not dates.spans(text[:_LONGEST_READ], ctx.lang)
+        )
+        return corrections.grounded(ctx, sentence) if is_a_rewording else sentence
+
+
+def _unwanted_reminder(ctx: Context, ban: str) -> Parse | None:
+    """ "Don't remind me of the plumber" may mean one that is already set. BRO asks."""
+    if listed("reminding").isdisjoint(words(ban)) or mood.is_question(ban):
+        return None
+    parse, is_named = bind(ctx, Sentence(ban, "remove")) or (None, False)
+    if parse is None or not is_named or len(parse.calls) != 1:
+        return None
+    is_a_reminder = parse.calls[0].command.acts_on == "reminder"
+    return replace(parse, via=Via.CLOSE_CALL) if is_a_reminder else None
 
 
 def _combined(wording: Scores, meaning: Scores) -> dict[str, float]:

@@ -5,12 +5,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from bro.clock import MINUTE
 from bro.features.answers import Thing
 from bro.features.context import Context
+from bro.features.ports import PROMPT_TOPIC
 from bro.language import dates, matching
 from bro.language.matching import Term
 from bro.language.sentence import Sentence
 from bro.language.wordlists import listed, ordinals
+from bro.store.exchanges import Frame
 from bro.text import words
 
 # Scores are the share of a name's words that a thing has, plus the hints below.
@@ -23,6 +26,9 @@ _JUST_SHOWN = 0.2
 _CLEAR_LEAD = 0.1
 _FEW_ENOUGH_TO_COUNT = 2
 _MOST_CANDIDATES = 6
+_LONGEST_DIGRESSION = 2
+_DIGRESSION_SECONDS = 10 * MINUTE
+_LONGEST_DATED = 1000
 _NAMED_BY_TIME = ("remove", "complete", "change")
 _NUMBER = re.compile(r"(?<![\w.,:])\d{1,6}(?![\w:]|[.,]\d)")
 
@@ -143,17 +149,25 @@ class _Search:
 
     def _best(self, scores: dict[Thing, float]) -> list[Thing]:
         """The thing that scores best, with any that are too close to it."""
-        totals = {thing: score + self._hints(thing) for thing, score in scores.items()}
+        counts = {thing: self._words_said(thing) for thing in scores}
+        most = max(counts.values(), default=0)
+        totals = {
+            thing: score + self._hints(thing, counts[thing], most)
+            for thing, score in scores.items()
+        }
         top = max(totals.values(), default=0)
         best = [thing for thing, total in totals.items() if total > top - _CLEAR_LEAD]
         if len(best) > 1:
             return self._at_the_time(best) or self._on_the_day(best) or best
         return best
 
-    def _hints(self, thing: Thing) -> float:
+    def _words_said(self, thing: Thing) -> int:
         own = words(f"{thing.text} {thing.group}")
-        said = sum(matching.closeness(term, own) > 0 for term in self._terms)
-        was_shown = self._frame.things == [thing.topic]
+        return sum(matching.closeness(term, own) > 0 for term in self._terms)
+
+    def _hints(self, thing: Thing, said: int, most_said: int) -> float:
+        # Having just been shown settles a tie, and does not outweigh a word of another's name.
+        was_shown = self._frame.things == [thing.topic] and said == most_said
         hints = _OTHER_WORD * said + _NOTHING_ELSE * self._is_all_said(thing)
         return hints + _JUST_SHOWN * was_shown - self._kinds[thing.kind]
 
@@ -180,7 +194,7 @@ class _Search:
             number = self._ctx.replied_to(kind)
             if number is not None and (quoted := self._find((kind, number))):
                 return Reference([quoted], is_by_name=True)
-        shown = [thing for topic in self._frame.things if (thing := self._find(topic))]
+        shown = self._found(self._frame) or self._before_a_digression()
         said = words(self._timeless)
         dated = self._at_the_time(self._things)
         # For a pause or a skip, a day is more likely what is asked than which one is meant.
@@ -208,6 +222,25 @@ class _Search:
         if shown and takes_all:
             return Reference(shown)
         return self._one_of(among)
+
+    def _found(self, frame: Frame) -> list[Thing]:
+        return [thing for topic in frame.things if (thing := self._find(topic))]
+
+    def _before_a_digression(self) -> list[Thing]:
+        """A new time is for what was just set, if the messages since have had no time in them."""
+        ctx = self._ctx
+        if self._sentence.intent != "change" or self._timeless == self._sentence:
+            return []
+        for frame in ctx.frames(_LONGEST_DIGRESSION + 1):
+            # What BRO has asked about since is likelier to be meant.
+            if ctx.now() - frame.at > _DIGRESSION_SECONDS or frame.thing(PROMPT_TOPIC):
+                break
+            if dated := [thing for thing in self._found(frame) if thing.dates]:
+                return dated if frame.has_changed and len(dated) == 1 else []
+            texts = (thing.text for thing in map(ctx.thing, frame.things[:1]) if thing)
+            if any(dates.spans(text[:_LONGEST_DATED], ctx.lang) for text in texts):
+                break
+        return []
 
     def _names_another_group(self, shown: Sequence[Thing]) -> bool:
         said = words(" ".join(self._sentence.slots("list")))

@@ -4,6 +4,7 @@ import math
 
 from bro.language import dates, matching, mood
 from bro.language.sentence import Plain
+from bro.language.wordlists import listed
 from bro.models.intents.wording import Wording
 from bro.text import words
 
@@ -31,7 +32,9 @@ def _spares(wording: Wording, clause: str, lang: str, intent: str) -> bool:
     """ "No need for milk" is negated too, and still asks for a removal."""
     if not matching.terms(clause, lang):
         return False
-    if not mood.is_negated(clause):  # "Léonie's still stands"
+    if not mood.is_negated(clause):
+        if not listed("staying").isdisjoint(words(clause)):  # "Léonie's still stands"
+            return True
         is_a_sentence = len(words(clause)) >= _FEWEST_WORDS and intent != "change"
         return is_a_sentence and wording.scores(clause, lang)[intent] < _UNLIKELY
     if intent == "complete" or mood.forbids(clause):

@@ -1,0 +1,112 @@
+"""What follows a change and amends it, however the chat has gone in between."""
+
+import pytest
+
+from tests.dialogue.support import notes, reminders, say_all, waiting
+
+FERNS = "remind me tomorrow at 4pm to water the ferns"
+
+
+async def hour_of(local, text):
+    return (await reminders(local))[text][11:16]
+
+
+@pytest.mark.parametrize(
+    "between",
+    [
+        ["the spare key is with Omar"],
+        ["#list"],
+        ["hang on"],
+        ["add soap to the shopping list", "the spare key is with Omar"],
+    ],
+)
+async def test_a_new_time_reaches_the_reminder_across_a_digression(local, between):
+    await say_all(local, FERNS, *between, "make that 6pm")
+    assert await hour_of(local, "water the ferns") == "18:00"
+    assert not {"make that 6pm", "hang on"} & set(await notes(local))
+
+
+@pytest.mark.parametrize(
+    "between",
+    [["#rec the bus leaves at 5pm"], ["#rec one", "#rec blue", "#rec cold"]],
+    ids=["has its own time", "is too long"],
+)
+async def test_but_not_if_the_digression(local, between):
+    await say_all(local, FERNS, *between, "make that 6pm")
+    assert await hour_of(local, "water the ferns") == "16:00"
+
+
+async def test_nor_long_after(local):
+    await local.say(FERNS)
+    local.clock.now += 3600
+    await say_all(local, "the spare key is with Omar", "make that 6pm")
+    assert await hour_of(local, "water the ferns") == "16:00"
+
+
+async def test_an_answer_keeps_the_intent_of_the_sentence_that_it_completes(local):
+    await say_all(local, "remind me to water the ferns", "tomorrow 4pm")
+    assert local.owner.context().frame.intent == "remind"
+
+
+@pytest.mark.parametrize(
+    ("lang", "sentences", "items"),
+    [
+        ("en", ["add plums to the shopping list", "not plums pears"], ["pears"]),
+        ("en", ["add plums to the shopping list", "not plums pears sorry"], ["pears"]),
+        ("fr", ["ajoute des prunes aux courses", "pas des prunes des poires"], ["poires"]),
+        ("es", ["añade ciruelas a la compra", "en vez de ciruelas peras"], ["peras"]),
+    ],
+)
+async def test_the_item_shown_tells_the_wrong_word_from_the_right(
+    local_with, lang, sentences, items
+):
+    local = await local_with(owner={"lang": lang})
+    await say_all(local, *sentences)
+    assert list((await waiting(local)).values()) == [items]
+
+
+async def test_a_name_replaces_a_name(local):
+    await say_all(local, "remind me tomorrow at 4pm to call Jean", "sorry not Jean Joan")
+    assert list(await reminders(local)) == ["call Joan"]
+
+
+@pytest.mark.parametrize(
+    ("lang", "sentence"),
+    [
+        ("en", "cancel the vet for Rex"),
+        ("en", "scrap the vet for Rex, the one for Mimi still stands"),
+        ("fr", "annule le vet de Rex, celui de Mimi tient toujours"),
+        ("es", "quita el vet de Rex, el de Mimi sigue en pie"),
+    ],
+)
+async def test_the_one_named_goes_and_not_the_one_just_shown(local_with, lang, sentence):
+    local = await local_with(owner={"lang": lang})
+    await say_all(local, "#remind tomorrow 9am vet Rex", "#remind tomorrow 11am vet Mimi", sentence)
+    assert list(await reminders(local)) == ["vet Mimi"]
+
+
+@pytest.mark.parametrize(
+    ("lang", "sentence"),
+    [
+        ("en", "don't remind me about Omar"),
+        ("fr", "ne me rappelle pas Omar"),
+        ("es", "no me recuerdes lo de Omar"),
+    ],
+)
+async def test_an_unwanted_reminder_is_cancelled_after_a_yes(local_with, lang, sentence):
+    local = await local_with(owner={"lang": lang})
+    question = await say_all(local, "#remind tomorrow 9am Omar", sentence)
+    assert question.startswith("🤔") and list(await reminders(local)) == ["Omar"]
+    await local.say("#yes")
+    assert await reminders(local) == {}
+
+
+@pytest.mark.parametrize("ban", ["don't cancel the Omar reminder", "don't remind me about the tax"])
+async def test_any_other_ban_offers_nothing(local, ban):
+    assert "changed nothing" in await say_all(local, "#remind tomorrow 9am Omar", ban)
+
+
+@pytest.mark.parametrize("text", ["never mind", "nope", "laisse tomber"])
+async def test_a_refusal_of_nothing_is_no_note(local, text):
+    await local.say(text)
+    assert await notes(local) == []
