@@ -62,6 +62,13 @@ def plural_form(lang: str, count: object) -> Literal["one", "other"]:
     return "one" if count == 1 else "other"
 
 
+class MistakenSentence(KeyError):
+    """A reply is missing, or cannot be filled. The message holds none of the owner's text."""
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
 class Catalog:
     """The sentences of `package`, read on first use."""
 
@@ -108,11 +115,19 @@ class Catalog:
         """The sentence named `key` in `table`, filled with `values`, or None if there is none.
 
         One with `one` and `other` forms goes by the value named `count`.
+
+        Raises:
+            MistakenSentence: It needs a value, or a form, that is not there.
         """
         template = self.get(lang, table, key)
-        if isinstance(template, dict):
-            template = template[plural_form(lang, values["count"])]
-        return None if template is None else str(template).format_map(values)
+        try:
+            if isinstance(template, dict):
+                template = template[plural_form(lang, values["count"])]
+            return None if template is None else str(template).format_map(values)
+        except KeyError as error:
+            place = lang if _dig(self.files[lang], (table, key)) else "en"
+            problem = f"{key} needs “{error.args[0]}”, which is not given"
+            raise MistakenSentence(f"sentences/{place}.toml: {problem}") from error
 
 
 def _read(path: Path) -> Json:

@@ -8,8 +8,9 @@ import pytest
 from pydantic import field_validator
 
 from bro.admin.doctor import examine
-from bro.api import Feature, InputError, Section, Use
+from bro.api import Effect, Feature, InputError, Preview, Section, Use
 from bro.features import loading
+from bro.features.cautions import cautions
 from bro.station.services import Services, full_registry
 from bro.testing import run_local
 
@@ -116,7 +117,7 @@ async def test_a_taken_tag_stays_with_bro_and_is_named(
 
 
 @pytest.mark.parametrize(
-    ("operation", "cautions"),
+    ("operation", "expected"),
     [
         (
             "memory.recal",
@@ -127,9 +128,58 @@ async def test_a_taken_tag_stays_with_bro_and_is_named(
         ("weather.forecast", []),
     ],
 )
-def test_a_misspelt_use_is_named_and_an_absent_feature_is_not(package, operation, cautions):
+def test_a_misspelt_use_is_named_and_an_absent_feature_is_not(package, operation, expected):
     registry = full_registry([Feature("probe", package, uses=[Use(operation, str)])])
-    assert registry.cautions == [("probe", each) for each in cautions]
+    assert cautions(registry) == [("probe", each) for each in expected]
+
+
+@pytest.mark.parametrize(
+    ("files", "caution"),
+    [
+        ({"en.toml": 'commands.zap.paterns = ["zap"]'}, "zap.paterns; did you mean patterns?"),
+        ({"en.toml": 'commands.zapp.help = "zap"'}, "no command zapp; did you mean zap?"),
+        ({"en.toml": 'replys.done = "✅"'}, "nothing reads replys; did you mean replies?"),
+        ({"en.toml": 'replies.done = "✅ {dish"'}, "the braces of the reply done do not pair up"),
+        (
+            {"en.toml": 'replies.done = "{dish}"', "fr.toml": 'replies.done.one = "{plat}"'},
+            "fr.toml: the reply done has {plat}",
+        ),
+        (
+            {"en.toml": 'replies.done = "✅"', "es.toml": 'replies.donne = "✅"'},
+            "es.toml: en.toml has no reply donne; did you mean done?",
+        ),
+    ],
+)
+def test_a_slip_in_the_sentences_is_named(package, tmp_path, files, caution):
+    [(_, found)] = cautions(full_registry([with_a_command(package, tmp_path, files)]))
+    assert caution in found
+
+
+@pytest.mark.parametrize(
+    ("replies", "cause"),
+    [
+        ('frozen = "✅ {dsh}"', "sentences/en.toml: frozen needs “dsh”"),
+        ('frozen.one = "✅ {dish}"', "sentences/en.toml: frozen needs “other”"),
+        ('frosen = "✅ {dish}"', "probe has no reply named frozen"),
+    ],
+)
+async def test_a_reply_that_cannot_be_filled_is_named(
+    local_with, package, tmp_path, replies, cause
+):
+    feature = with_a_command(package, tmp_path, {"en.toml": f"[replies]\n{replies}"})
+    feature.command("freeze")(lambda ctx: ctx.t("frozen", dish="pie", count=2))
+    local = await local_with(features=[feature])
+    assert cause in await local.say("#freeze")
+
+
+async def test_a_preview_may_open_with_a_marker(local_with, package):
+    feature = Feature("probe", package)
+    declare = feature.command(
+        "wipe", effect=Effect.DESTROYS, preview=lambda ctx: Preview("🤔 All?")
+    )
+    declare(lambda ctx: None)
+    local = await local_with(features=[feature])
+    assert (await local.say("#wipe")).startswith("🤔 All?")
 
 
 class ProbeSection(Section):

@@ -13,6 +13,7 @@ import pytest
 from tests.support.shared import ROOT
 
 PAGE = (ROOT / "docs/handlers.md").read_text("utf-8")
+GO_AHEAD = "Go ahead? Send #yes or “yes” within 5 min, or “no”."
 
 
 def write_the_pages_files(folder):
@@ -78,10 +79,13 @@ async def test_the_pages_second_feature_does_what_it_says(local_with, tmp_path, 
         ("I lent the drill to Sam", "✅ Loan 1: the drill, to Sam."),
         ("#lend my tent", "🤔 To whom?"),
         ("Ana", "✅ Loan 2: my tent, to Ana."),
+        ("#back 9", "🤔 Loan 9 is not out."),
         ("mark the drill as done", "✅ It is back."),
         ("undo", "✅ It is still out."),
         ("#rec the drill needs a new battery", "✅ Saved as note 1."),
         ("#noted battery", "📋 Notes about it: 1."),
+        ("#unlend", f"🤔 This erases 2 loans.\n{GO_AHEAD}"),
+        ("#yes", "✅ Erased."),
     ]:
         assert (await local.dm(message)).text == reply, message
 
@@ -125,7 +129,7 @@ async def test_with_no_daemon_a_failure_prints_its_own_traceback_alone(site, hom
 @pytest.mark.parametrize(
     ("damage", "cause"),
     [
-        (import_a_missing_library, "nosuchlib"),
+        (import_a_missing_library, "nosuchlib' (feature.py, line 1)"),
         (mistype_the_french, "fr.toml"),
         (narrow_a_setting, "tally.nudge_hours"),
         (shutil.rmtree, "installed"),

@@ -12,6 +12,7 @@ from bro.admin.doctor_services import check_services
 from bro.admin.findings import Finding
 from bro.admin.owners import seats
 from bro.errors import BroError, StorageError
+from bro.features.cautions import cautions
 from bro.identity import Identity
 from bro.nostr.nip19 import npub
 from bro.paths import FIRST_OWNER, Paths
@@ -50,7 +51,7 @@ def examine(paths: Paths, name: str) -> list[Finding]:
     }
     registry = services.registry_for(settings)
     findings += _features(unmigrated | dict(registry.skipped), settings.ignored_tables)
-    for feature, caution in registry.cautions:
+    for feature, caution in cautions(registry):
         findings.append(Finding(f"feature {feature}", "warning", caution, "tell its author"))
     return [
         *findings,

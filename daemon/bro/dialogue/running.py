@@ -14,6 +14,7 @@ from bro.features.ports import PromptKind
 from bro.features.work import Job
 from bro.jsonio import Json
 from bro.language import choices, mood
+from bro.language.markers import unmarked
 from bro.runtime.attempts import attempt
 from bro.runtime.job_queue import JobQueue
 from bro.store.exchanges import Exchanges
@@ -138,7 +139,7 @@ class Runner:
             _check_rank(ctx, call.command)
             assert call.command.preview is not None
             preview = call.command.preview(ctx.of(call.command.feature), **call.arguments)
-            texts.append(preview.text)
+            texts.append(unmarked(preview.text))
             exact.append(StoredCall(call.command.name, preview.arguments))
         minutes = round(ctx.settings.limits.confirm_seconds / 60) or 1
         text = ctx.t("confirm", what="\n".join(texts), minutes=minutes)

@@ -7,6 +7,8 @@ from bro.features.registry import Registry
 from bro.language.grammar import split_tag
 from bro.text import excerpt, fold
 
+_SLIP = 0.7
+
 
 def commands_tagged(registry: Registry, text: str) -> list[Command]:
     tagged = split_tag(text)
@@ -33,7 +35,7 @@ def unknown_tag(ctx: Context, text: str) -> str:
         file = command.feature.catalog.files[ctx.lang]
         aliases = file.get("commands", {}).get(command.name, {}).get("aliases", ())
         known += [command.tag, *map(fold, aliases)]
-    guess = nearest(tag, known)
+    guess = nearest(tag, known, closeness=_SLIP)
     key = "unknown_tag_guess" if guess else "unknown_tag"
     lines = [ctx.t(key, tag=excerpt(tag, 40), guess=guess)]
     for name, cause in ctx.registry.skipped.items():  # the tag may be one of theirs

@@ -10,6 +10,7 @@ from typing import Any, Protocol, TypeVar, overload
 from zoneinfo import ZoneInfo
 
 from bro.attachments import FileLink
+from bro.catalog import MistakenSentence
 from bro.clock import DAY
 from bro.control.results import StatusReport
 from bro.errors import FEATURE_FAULTS, BroError, Cause, Refusal, StorageError, Unavailable
@@ -247,7 +248,7 @@ class Context:
         """The reply named `key`, filled with `values`, from this feature's files or the core's.
 
         Raises:
-            KeyError: Neither has it.
+            MistakenSentence: Neither has it, or it needs another value. This is a `KeyError`.
         """
         lang, core = self.lang, self._owner.core
         values = {name: core.catalog.translated(lang, value) for name, value in values.items()}
@@ -255,7 +256,7 @@ class Context:
             phrase = feature.catalog.phrase(lang, key, values)
             if phrase is not None:
                 return phrase
-        raise KeyError(f"{self.feature.name} has no reply named {key}")
+        raise MistakenSentence(f"{self.feature.name} has no reply named {key}")
 
     def explain(self, error: BroError) -> str:
         """An `error` in the owner's language."""
@@ -448,6 +449,10 @@ class Context:
 
     # Work
 
+    @overload
+    def job(self, job: Job[None], *, lane: str = "") -> Deferred: ...
+    @overload
+    def job(self, job: Job[Payload], payload: Payload, *, lane: str = "") -> Deferred: ...
     def job(self, job: Job[Payload], payload: Payload | None = None, *, lane: str = "") -> Deferred:
         """Queue `job` on `payload`. If no reply is left to it, its answer is sent as a notice.
 
@@ -456,6 +461,12 @@ class Context:
         queued: Job[Any] = job
         return self._owner.jobs.add(queued, payload, lane)
 
+    @overload
+    def schedule(self, timer: Timer[None], at: float, *, key: object = "") -> None: ...
+    @overload
+    def schedule(
+        self, timer: Timer[Payload], at: float, payload: Payload, *, key: object = ""
+    ) -> None: ...
     def schedule(
         self, timer: Timer[Payload], at: float, payload: Payload | None = None, *, key: object = ""
     ) -> None:

@@ -2,8 +2,10 @@
 
 import logging
 import re
+import traceback
 from collections.abc import Sequence
 from importlib.metadata import EntryPoint, entry_points
+from pathlib import Path
 
 from bro.errors import BroError
 from bro.features.command import Command
@@ -29,7 +31,7 @@ def load_registry(built_in: Sequence[Feature], extra: Sequence[Feature] = ()) ->
             if not _is_own(point):  # BRO's own are checked by its tests, and not at each start
                 _check(feature, features)
         except (Exception, SystemExit) as error:  # noqa: BLE001 - importing can raise anything
-            skipped[point.name] = _cause(error)
+            skipped[point.name] = _cause(error, point)
             log.info("the feature %s is skipped: %s", point.name, skipped[point.name])
         else:
             features.append(feature)
@@ -40,9 +42,15 @@ def _is_own(point: EntryPoint) -> bool:
     return point.value.startswith("bro_handlers.")
 
 
-def _cause(error: BaseException) -> str:
-    text = str(error) if isinstance(error, BroError) else f"{type(error).__name__}: {error}"
-    return excerpt(text, 300)
+def _cause(error: BaseException, point: EntryPoint) -> str:
+    if isinstance(error, BroError):
+        return excerpt(str(error), 300)
+    text = excerpt(f"{type(error).__name__}: {error}", 300)
+    package = point.module.partition(".")[0]
+    for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
+        if frame.f_globals.get("__name__", "").partition(".")[0] == package:
+            return f"{text} ({Path(frame.f_code.co_filename).name}, line {line})"
+    return text
 
 
 def _check(feature: object, others: Sequence[Feature]) -> None:

@@ -5,10 +5,10 @@ from functools import cached_property
 from typing import TypeVar
 
 from bro.config import settings_class
-from bro.errors import BroError, nearest
+from bro.errors import BroError
 from bro.features.command import Call, Command
 from bro.features.manifest import Declared, Manifest
-from bro.features.work import Hook, Moment, Operation, Things
+from bro.features.work import Hook, Moment, Things
 from bro.language.examples import Example, read_examples, texts_by_intent
 from bro.language.grammar import Template
 from bro.language.margin import NO_COMMAND
@@ -19,7 +19,6 @@ from bro.text import Folded, fold
 Work = TypeVar("Work", bound=Declared)
 
 _LONGEST_SENTENCE = 2000
-_SLIP = 0.8
 
 
 class Registry:
@@ -72,44 +71,13 @@ class Registry:
         for command in self.commands.values():
             by_tag.setdefault(command.tag, []).append(command)
         own = [each for each in self.commands.values() if each.feature.catalog.is_shipped]
-        tags = {alias: by_tag[each.tag] for each in own for alias in _aliases(each)}
+        tags = {alias: by_tag[each.tag] for each in own for alias in aliases_of(each)}
         tags |= {each.tag: by_tag[each.tag] for each in own}
         tags = by_tag | tags
         for command in self.commands.values():
-            for alias in _aliases(command):
+            for alias in aliases_of(command):
                 tags.setdefault(alias, by_tag[command.tag])
         return tags
-
-    @cached_property
-    def cautions(self) -> list[tuple[str, str]]:
-        """For outside features that are not skipped: each one's name, and a likely mistake."""
-        return [
-            (feature.name, caution)
-            for feature in self.features
-            if not feature.catalog.is_shipped
-            for caution in dict.fromkeys(self._cautions(feature))
-        ]
-
-    def _cautions(self, feature: Manifest) -> Iterator[str]:
-        if feature.commands and not feature.catalog.files["en"]:
-            yield "its package has no sentences/en.toml"
-        for command in feature.commands:
-            for tag in (command.tag, *_aliases(command)):
-                first = self.tags[tag][0]
-                is_shared = command.acts_on and first.acts_on and command.tag == first.tag
-                if first.feature is not feature and not is_shared:
-                    yield f"#{tag} goes to the feature {first.feature.name}"
-        yield from self._mistaken_uses(feature)
-
-    def _mistaken_uses(self, feature: Manifest) -> Iterator[str]:
-        """Using a feature that is not installed is no mistake: `Context.has` is for that."""
-        known = [each.name for each in self.all(Operation)]
-        families = {name.partition(".")[0] for name in known}
-        for name in (use.operation for use in feature.uses if use.operation not in known):
-            if nearest(name.partition(".")[0], families, closeness=_SLIP):
-                guess = nearest(name, known)
-                advice = f"; did you mean {guess}?" if guess else ""
-                yield f"it uses the unknown operation {name}{advice}"
 
     @cached_property
     def by_intent(self) -> dict[str, list[Command]]:
@@ -204,7 +172,7 @@ class Registry:
             yield from ((command, template) for template in templates(command, sources))
 
 
-def _aliases(command: Command) -> list[str]:
+def aliases_of(command: Command) -> list[str]:
     return list(map(fold, command.feature.catalog.everywhere("commands", command.name, "aliases")))
 
 

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable
 from functools import partial
 
+from bro.catalog import MistakenSentence
 from bro.errors import FEATURE_FAULTS, BroError, StorageError
 from bro.features.answers import Answer, Reply
 from bro.features.context import Context
@@ -58,5 +59,6 @@ def apology(ctx: Context, error: BaseException, *, goes_on: bool = False) -> Rep
     key = "hook_failed" if goes_on else "handler_failed"
     if isinstance(error, AwaitInTransaction):
         key = "handler_awaited"
-    text = ctx.t(key, feature=ctx.feature.name, error=type(error).__name__)
+    cause = str(error) if isinstance(error, MistakenSentence) else type(error).__name__
+    text = ctx.t(key, feature=ctx.feature.name, error=cause)
     return Reply(text, settled=False)

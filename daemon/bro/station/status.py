@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from bro.chat.rivalry import Rivalry
 from bro.control.results import RelayStatus, StatusReport
 from bro.errors import FEATURE_FAULTS
+from bro.features.cautions import cautions
 from bro.features.context import Context, Contexts
 from bro.features.ports import PromptKind
 from bro.features.profile import Profile
@@ -111,7 +112,7 @@ def _feature_lines(ctx: Context) -> Iterator[str]:
             yield ctx.t("status_failed", feature=hook.feature.name, error=type(error).__name__)
     for name, cause in ctx.registry.skipped.items():
         yield ctx.t("feature_skipped", name=name, cause=cause)
-    for name, caution in ctx.registry.cautions:
+    for name, caution in cautions(ctx.registry):
         yield ctx.t("status_failed", feature=name, error=caution)
     for name in ctx.settings.ignored_tables:
         if name not in ctx.registry.skipped:
