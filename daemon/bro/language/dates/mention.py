@@ -131,6 +131,7 @@ class Mention:
     per: int | None = None  # "three times a day"
     excepted: tuple["Mention", ...] = ()
 
+    denied: tuple["Mention", ...] = ()  # "not today"
     offset: Length | None = None  # from the time that the rest names: "an hour before"
     insists: bool = False  # "until I have done it"
     also: tuple["Mention", ...] = ()  # "Monday at 9 and Thursday at 2"
@@ -263,9 +264,16 @@ class Mention:
             phrases=self.phrases + later.phrases,
             is_contradictory=later.is_contradictory,
             excepted=self.excepted + later.excepted,
+            denied=self._still_denied(later) + later.denied,
             unread=later.unread,
             rival=later.rival,
         )
+
+    def _still_denied(self, later: "Mention") -> tuple["Mention", ...]:
+        """A day or an hour that is named afterwards stands, even if it was denied."""
+        if later.is_dated and not self.repeats:
+            return ()
+        return tuple(each for each in self.denied if not (each.is_timed and later.is_timed))
 
     def _weekly_rhythm(self) -> tuple[int, int]:
         return self.every if self.every and self.every[1] == WEEK else (1, WEEK)

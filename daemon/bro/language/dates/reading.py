@@ -37,7 +37,7 @@ def parse_time(text: str, now: datetime, lang: str, *, whole_day: bool = False) 
     """
     mention = extract(text[:LONGEST_PHRASE], lang)
     is_several = mention.repeats or mention.more_days or mention.more_hours or mention.also
-    is_bounded = mention.until or mention.length or mention.excepted
+    is_bounded = mention.until or mention.length or mention.excepted or mention.denied
     if (
         not mention.is_whole
         or mention.unread

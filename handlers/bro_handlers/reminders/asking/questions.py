@@ -48,7 +48,10 @@ def ask(
 def _lacking(when: dates.Mention) -> str:
     if when.offset is not None and not when.is_dated:
         return "which_event"
-    if when.names_a_stretch and not when.names_a_day:
+    is_day_denied = when.is_timed and any(
+        each.is_dated and not each.is_timed for each in when.denied
+    )
+    if is_day_denied or (when.names_a_stretch and not when.names_a_day):
         return "which_day"
     return "which_hour" if when.is_dated or when.repeats or when.period else "when"
 
@@ -58,6 +61,15 @@ def _readings(ctx: Context, when: dates.Mention, planner: Planner) -> dict[str, 
     for choice in (AS_READ, THE_RIVAL) if when.rival else (AS_READ,):
         with suppress(dates.UnclearTime):  # then it is not worth offering
             plan = planner(settled(when, choice))
-            rule = f" ({rule_words.describe(ctx, plan.series)})" if plan.series else ""
-            readings.setdefault(wording.moment(ctx, plan.first.timestamp()) + rule, choice)
+            readings.setdefault(_label(ctx, plan), choice)
     return readings
+
+
+def _label(ctx: Context, plan: dates.Plan) -> str:
+    """With the last ring, which may be all that tells two series apart."""
+    label = wording.moment(ctx, plan.first.timestamp())
+    if plan.series is None:
+        return label
+    if last := plan.series.last(plan.first):
+        label += f" → {wording.moment(ctx, last.timestamp())}"
+    return f"{label} ({rule_words.describe(ctx, plan.series)})"

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from bro.clock import DAY
+from bro.language.dates.calendar import denying
 from bro.language.dates.calendar.hours import UsualHours
 from bro.language.dates.calendar.repeating import series_of
 from bro.language.dates.calendar.resolve import event_of, resolve
@@ -36,6 +37,7 @@ def plan(mention: Mention, now: datetime, lang: str, usual: UsualHours | None = 
     """
     if mention.unread:
         raise UnclearTime("time_unread", words=mention.unread)
+    denying.check_the_hour(mention)
     mention = _with_its_rhythm(mention)
     if mention.is_same_hour and not (mention.is_timed or mention.is_delay):
         if mention.weekday is not None or mention.day is not None or mention.repeats:
@@ -46,12 +48,13 @@ def plan(mention: Mention, now: datetime, lang: str, usual: UsualHours | None = 
     is_exact = mention.is_delay and not mention.is_timed and mention.weekday is None
     has_usual_hour = mention.hour is None and not is_exact and mention.step is None
     if mention.repeats:
-        series = series_of(mention, now, lang, usual)
+        series = series_of(denying.with_exceptions(mention), now, lang, usual)
         return Plan(series.after(now) or now, series, has_usual_hour)
     if mention.excepted or (mention.until and not mention.start):
         raise UnclearTime("time_missing")
     times = _each_time(mention)
     rings = sorted({resolve(each, now, lang, usual=usual) for each in times})
+    denying.check_the_day(mention, rings, now, lang)
     if len(rings) > 1:
         rules = tuple(Rule.once(each.replace(tzinfo=None)) for each in rings)
         return Plan(rings[0], Series(rules), has_usual_hour)
@@ -75,7 +78,8 @@ def _with_its_rhythm(mention: Mention) -> Mention:
     if mention.excepted and mention.names_a_day and not has_an_end:  # "on Friday, not today"
         are_days = all(each.names_a_day or each.weekdays for each in mention.excepted)
         return replace(mention, excepted=()) if are_days else mention
-    if (has_an_end or mention.excepted) and mention.is_timed:
+    skips_weekdays = not mention.is_dated and any(each.weekdays for each in mention.denied)
+    if (has_an_end or mention.excepted or skips_weekdays) and mention.is_timed:
         return replace(mention, every=(1, DAY))
     if mention.start is not None and mention.more_hours:
         return replace(mention, every=(1, DAY))

@@ -142,7 +142,12 @@ def _at_an_hour(mention: Mention, now: datetime, lang: str) -> datetime:
     if others:
         first = _am_or_pm(mention, first, others[0], there)
         time_of_day = hours[first == others[0]]
-    return _checked(mention, first, time_of_day, there).astimezone(now.tzinfo)
+    moment = _checked(mention, first, time_of_day, there)
+    if mention.days is not None and there.date() != now.date():  # whose "tomorrow"?
+        both = sorted((moment, moment + (now.date() - there.date())))
+        if both[0] > now:
+            raise ambiguous(*(spell(each.astimezone(now.tzinfo)) for each in both))
+    return moment.astimezone(now.tzinfo)
 
 
 def _am_or_pm(mention: Mention, early: datetime, late: datetime, now: datetime) -> datetime:

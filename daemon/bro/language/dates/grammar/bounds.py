@@ -2,10 +2,18 @@
 
 from dataclasses import replace
 
-from bro.language.dates.mention import Length, Mention
+from bro.language.dates.mention import LAST, Length, Mention
 from bro.language.dates.parsing.rules import Rules
 
 rule = Rules()
+
+_UNDER_WAY = {
+    "day": Mention(days=0),
+    "week": Mention(this_week=True),
+    "month": Mention(months_ahead=0),
+    "quarter": Mention(in_quarter=(0, 2), day=LAST),
+    "year": Mention(years_ahead=0),
+}
 
 rule.alias("limit", "{any_day}", "{guessed_day}", "{stretch}", "{weak_stretch}", "{delay}")
 
@@ -42,6 +50,28 @@ def _through(day: Mention) -> Mention:
     return Mention(until=day, is_inclusive=True)
 
 
+@rule("remainder", "[<for>|<during>|<through>] <rest_of> [<the>] {last:running}")
+@rule("remainder", "<from_now_to> ({last:any_day}|{last:stretch}|{last:weak_stretch})")
+def _for_the_rest_of(last: Mention) -> Mention:
+    return _through(last)
+
+
+@rule("running", "[<this>] ({unit}|<quarter_word>)")
+def _under_way(unit: str = "quarter") -> Mention | None:
+    return _UNDER_WAY.get(unit)
+
+
+@rule("running", "[<this>] {period}", "[<this>] {period:period_or_day}", "{period:today_period}")
+def _part_of_today(period: str) -> Mention:
+    return Mention(days=0, period=period)
+
+
+@rule("running", "{days:days_ahead}", "[<this>] <daytime>")
+def _today(days: int = 0) -> Mention | None:
+    return Mention(days=0) if days == 0 else None
+
+
+rule.alias("running", "{named_month}", "{whole_year}")
 rule.alias("last_day", "<until> {limit}", "<until_day> {numbered}")
 
 
@@ -120,6 +150,22 @@ def _on_a_day(day: Mention) -> Mention | None:
 @rule("excepted", "<except> {first:exception} [(,|<and>|<or>) [<except>] {second:exception}]")
 def _except(first: Mention, second: Mention | None = None) -> Mention:
     return Mention(excepted=(first, second) if second else (first,))
+
+
+@rule("denial", "<not> {first:denied} [(<or>|<and>) {second:denied}] [[,] <but>]")
+@rule("denial", "{first:denied_day} <not_after>")
+def _not(first: Mention, second: Mention | None = None) -> Mention:
+    return Mention(denied=(first, second) if second else (first,))
+
+
+rule.alias("denied_day", "{any_day}", "{guessed_day}", "{stretch}", "[<of>] {weak_stretch}")
+rule("denied_day", "<habitual> {days:weekday_list}", "{days:plural_list}")(_on_weekdays)
+rule.alias("denied", "{denied_day}", "{hour}", "{part_of_day}", "{delay}")
+
+
+@rule("denied", "{day:denied_day} ({time:hour}|{time:any_period})")
+def _not_then(day: Mention, time: Mention) -> Mention:
+    return day.but(**time.filled())
 
 
 @rule("insisting", "<until_done>")

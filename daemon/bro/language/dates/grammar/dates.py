@@ -54,6 +54,12 @@ def _with_a_short_year(month: int, day: int, year: int) -> Mention | None:
     return _month_and_day(month, day, 2000 + year) if year > 24 else None  # or it is an hour
 
 
+@rule("guessed_year", "{year}")
+def _year_apart(year: int) -> Mention | None:
+    """As in "10 March at 5pm, 2028". It may also be an hour, or open the subject."""
+    return Mention(year=year) if 2024 < year < 2100 else None
+
+
 @rule("long_year", "{digits}")
 def _any_four_digits(digits: str) -> int | None:
     return int(digits) if len(digits) == 4 else None
@@ -116,7 +122,10 @@ rule.alias("weak_day", "{compact_date}")
     "{date:compact_date} [~<iso_t>] {time:iso_clock} [~{offset:zulu}|~{offset:utc_offset}]",
     "{date} ~<iso_t> ~{time:compact_clock} [~{offset:zulu}|~{offset:utc_offset}]",
     "{date} [~<iso_t>] {time:iso_clock} [(~.|~,) ~<digits>]",
-    "{date} [~<iso_t>] {time:iso_clock} [(~.|~,) ~<digits>] ({offset:zulu}|{offset:utc_offset})",
+    "{date} ~<iso_t> {time:iso_clock} [(~.|~,) ~<digits>] ({offset:zulu}|{offset:utc_offset})",
+    "{date} {time:iso_clock} [(~.|~,) ~<digits>] {offset:zulu}",
+    # With neither a T nor seconds, "09:00-10:00" is a range.
+    "{date} {time:full_clock} [(~.|~,) ~<digits>] {offset:utc_offset}",
 )
 def _iso(date: Mention, time: Mention, offset: int | None = None) -> Mention | None:
     if date.year is None or (offset is not None and date.swappable):
@@ -125,6 +134,7 @@ def _iso(date: Mention, time: Mention, offset: int | None = None) -> Mention | N
 
 
 @rule("iso_clock", "{hour:two_digits} ~: ~{minute:two_digits} [~: ~{second:two_digits}]")
+@rule("full_clock", "{hour:two_digits} ~: ~{minute:two_digits} ~: ~{second:two_digits}")
 def _iso_clock(hour: int, minute: int, second: int = 0) -> Mention:
     return Mention(hour=hour, minute=minute, second=second, is_24h=True)
 

@@ -135,21 +135,57 @@ rule.alias("listed_period", "{any_period}", "[<in_the>] {dial}", "<every> {any_s
 # Zones
 
 
-@rule("zone", "<utc> [{offset:utc_offset}]", "{offset:long_offset}", "{offset:zulu}")
+@rule("zone", "<utc> [{offset:named_offset}]", "{offset:zulu}")
+@rule("guessed_zone", "{offset:bare_offset}")
 def _utc(offset: int = 0) -> Mention:
     return Mention(utc_offset=offset)
 
 
-@rule("utc_offset", "{sign} {digits} [~: ~{minutes:two_digits}]")
-def _offset(sign: int, digits: str, minutes: int = 0) -> int | None:
+@rule("utc_offset", "{sign} {digits} [~: ~{minutes:two_digits}] <unmeasured>")
+def _iso_offset(sign: int, digits: str, minutes: int = 0) -> int | None:
     if len(digits) == 4:
         return sign * (int(digits[:2]) * HOUR + int(digits[2:]) * MINUTE)
     return sign * (int(digits) * HOUR + minutes * MINUTE) if len(digits) <= 2 else None
 
 
-@rule("long_offset", "+ ~{digits} [~: ~{minutes:two_digits}]")
-def _offset_alone(digits: str, minutes: int | None = None) -> int | None:
-    return _offset(1, digits, minutes or 0) if len(digits) == 4 or minutes is not None else None
+@rule(
+    "named_offset",
+    "{sign:any_sign} {digits} [(~:|~.|~<h>) ~{minutes:two_digits}] <uncounted>",
+    "~{sign} ~{digits} [(~:|~.|~<h>) ~{minutes:two_digits}|<h>]",
+    "{sign} ~{digits} [(~:|~.|~<h>) ~{minutes:two_digits}] <unmeasured>",
+    "{sign} ~{digits} ~<h>",
+)
+def _offset(sign: int, digits: str, minutes: int = 0) -> int | None:
+    """None if no place has such an offset."""
+    hours = int(digits[:4])
+    if len(digits) > 2:
+        hours, minutes = divmod(hours, 100)
+    is_real = len(digits) <= 4 and -12 <= sign * hours <= 14 and minutes in (0, 30, 45)
+    return sign * (hours * HOUR + minutes * MINUTE) if is_real else None
+
+
+@rule("named_offset", "{sign} {digits} (~.|~,) ~{decimals:short_digits}")
+def _decimal_offset(sign: int, digits: str, decimals: int) -> int | None:
+    minutes = {0: 0, 5: 30, 50: 30, 75: 45}.get(decimals)
+    return None if minutes is None else _offset(sign, digits, minutes)
+
+
+@rule("named_offset", "{sign:any_sign} {hours:spelt} <uncounted>")
+@rule("named_offset", "{sign:any_sign} {hours:number} {minutes:plain_minutes} <uncounted>")
+def _spoken_offset(sign: int, hours: int, minutes: int = 0) -> int | None:
+    return _offset(sign, str(hours), minutes)
+
+
+rule.alias("any_sign", "{sign}", "{sign_word}")
+
+
+@rule("bare_offset", "{sign} ~{digits} [~: ~{minutes:two_digits}] <unmeasured>")
+def _offset_alone(sign: int, digits: str, minutes: int | None = None) -> int | None:
+    """Not "+2", which may count guests, nor the end of "9:00-5:00" or of "22:00-00:30"."""
+    is_padded = len(digits) == 4 or (len(digits) == 2 and digits.startswith("0"))
+    is_whole = minutes is not None and (sign > 0 or len(digits) == 2)
+    offset = _offset(sign, digits, minutes or 0) if is_padded or is_whole else None
+    return None if sign < 0 and (offset or 0) > -HOUR else offset
 
 
 @rule("zone", "{name:zone_name}", "{name:place} <time_after>", "<time_in> {name:place}")

@@ -87,6 +87,8 @@ def _minutes_and_seconds(minutes: int, seconds: int) -> Length | None:
 )
 def _sum(first: Length, second: Length | None = None, third: Length | None = None) -> Length | None:
     parts = [each for each in (first, second, third) if each is not None]
+    if first.months and second is not None and second.roughly < HOUR:
+        return None  # the "m" of "1 year, 2 m" is no minute
     sizes = [each.roughly for each in parts]
     return sum(parts, Length()) if sizes == sorted(set(sizes), reverse=True) else None
 

@@ -41,6 +41,7 @@ def _every_hour_and_a_half(duration: Length) -> Mention | None:
 @rule("rhythm", "{code:named_rhythm}", "{code:rhythm_adjective} <pause>")
 @rule("weak_rhythm", "{code:rhythm_adjective}")
 @rule("epithet", "{code:rhythm_epithet}", "{code:rhythm_adjective}")
+@rule("loose_rhythm", "{code:rhythm_or_noun}")
 def _named(code: str) -> Mention:
     """A code is a count and a unit, and perhaps a part of the day: "2 week", "1 day night"."""
     count, unit, *period = code.split()

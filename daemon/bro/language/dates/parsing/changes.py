@@ -54,7 +54,7 @@ def answer(text: str, lang: str | None = None) -> Mention:
 
 def days_named(text: str, lang: str | None = None) -> Mention | None:
     """The days that a `text` in `lang` speaks of, as in "no choir this week". None if none."""
-    parsed = parse(text, lang, is_answer=True)
+    parsed = parse(text, lang, is_answer=True, without=("denial",))
     words, mention, reached = parsed.words, Mention(), 0
     for run in parsed.runs:
         named = run.mention
@@ -81,7 +81,7 @@ def days_named(text: str, lang: str | None = None) -> Mention | None:
 
 def change(text: str, lang: str | None = None) -> Change | None:
     """The new time in a `text` in `lang`: "no, at 9", "push it by an hour". None if none."""
-    parsed = parse(text, lang, is_answer=True, without=_RANGES)
+    parsed = parse(text, lang, is_answer=True, without=(*_RANGES, "denial"))
     words = parsed.words
     roles = roles_in(words, parsed.runs)
     number = _bare_number(words, roles)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from bro.clock import DAY
 from bro.language.dates.mention import Length, Mention
+from bro.language.dates.parsing.asides import is_of_the_subject, may_be_of_the_subject
 from bro.language.dates.parsing.bare_lengths import as_meant
 from bro.language.dates.parsing.languages import Parse
 from bro.language.dates.parsing.merging import merged
@@ -24,6 +25,7 @@ class Choice:
         self.used: list[Run] = []
         self.plain: set[int] = set()
         runs = self._before_the_colon([as_meant(parse.words, run) for run in parse.runs])
+        runs = self._without_asides(runs)
         times = [run for run in runs if not run.is_solitary]
         self._lengths = {run.start: run.end for run in runs if run.is_solitary}
         if times:
@@ -47,6 +49,11 @@ class Choice:
                 self.plain.update(range(run.end, len(self._words)))
                 return runs[: place + 1]
         return runs
+
+    def _without_asides(self, runs: list[Run]) -> list[Run]:
+        asides = [run for run in runs if is_of_the_subject(self._words, run, runs)]
+        self.plain.update(place for run in asides for place in range(run.start, run.end))
+        return [run for run in runs if run not in asides]
 
     def _main_of(self, runs: list[Run]) -> Run:
         """The one that follows "remind me", or else the first that is not part of a noun phrase."""
@@ -87,7 +94,9 @@ class Choice:
             self.plain.update(range(run.start, run.end))
         elif joint is None:
             self._doubt(run, rival=ours.amended(theirs))
-        elif joiner is None and self._may_be_the_subjects(run, is_later):
+        elif may_be_of_the_subject(self._words, run) or (
+            joiner is None and self._may_be_the_subjects(run, is_later)
+        ):
             self.mention = joint
             self._doubt(run, rival=ours)
         else:
@@ -98,7 +107,8 @@ class Choice:
         words = self._words
         start = words.back(run.start, "instead_of")
         is_either = start < run.start and words.starts(start, "correction")
-        return is_either and words.follows(start, ",") and run.mention.is_dated
+        names_days = run.mention.is_dated or bool(run.mention.weekdays)
+        return is_either and words.follows(start, ",") and names_days
 
     def _takes_back(self, run: Run) -> bool:
         """As the end of "at five to ring Ana, no wait, at six" does."""
@@ -155,7 +165,7 @@ class Choice:
         words, ours, theirs = self._words, self.mention, run.mention
         if run.phrases[0].symbol == "bare_delay":
             return True
-        if theirs.insists:
+        if theirs.insists or (theirs.denied and (opens(words, run.start) or len(run.phrases) == 1)):
             return False
         if not is_later:  # the event, in "I fly on Friday at 9, remind me tomorrow at 8"
             if joint is not None and ours.repeats and _needs_a_day(ours):
@@ -184,6 +194,9 @@ class Choice:
         )
         is_an_alternative = words.follows(run.start, "and", "or")
         is_rival = (is_a_new_clause or is_an_alternative) and theirs.hour is not None
+        is_last = words.past_all(run.end, "filler", *_CLAUSE_SIGNS) == len(words)
+        is_rival |= is_a_new_clause and is_last and theirs.names_a_day and run.is_sure
+        is_rival |= words.follows(run.start, "but") and theirs.names_a_day and is_last
         return _is_whole(ours) and not is_rival and not (ours.repeats and _needs_a_day(ours))
 
     def _may_be_the_subjects(self, run: Run, is_later: bool) -> bool:
@@ -236,10 +249,17 @@ class Choice:
         is_in_weeks = words.follows(run.end, "unit") and (run.mention.length or Length()).days >= 14
         if is_in_weeks and words.follows(run.start, "weekday") and not self.mention.repeats:
             return True  # "Monday two weeks"
+        if self.mention.is_delay and self._is_beside_a_delay(run):
+            return True  # "in 3 days and 2 weeks"
         start = words.back(run.start, "plus", "minus")
         if words.starts(run.start, "part"):
             start = words.back(run.start, "and", "plus", "minus")
         return start < run.start and start in {words.past(each.end, ",") for each in self.used}
+
+    def _is_beside_a_delay(self, run: Run) -> bool:
+        start = self._words.back_over(run.start, "and", "plus", ",", ".", ";", "/")
+        delays = (each for each in self.used if each.phrases[-1].mention.is_delay)
+        return any(start <= each.end <= run.start for each in delays)
 
     def _follows_a_correction(self, run: Run) -> bool:
         """Whether only such words as "no wait" part it from a used run."""

@@ -7,7 +7,11 @@ from bro.language.dates.parsing.languages import Parse
 from bro.language.dates.parsing.phrases import CORRECTING, is_possessive, opens
 from bro.language.dates.parsing.runs import Run, past_glue
 from bro.language.dates.parsing.tokens import binds
-from bro.language.dates.parsing.zones import looks_like_a_zone
+from bro.language.dates.parsing.zones import (
+    goes_on_with_an_offset,
+    looks_like_a_zone,
+    names_a_zone_apart,
+)
 
 # Classes of words that name a day, or a stretch of days.
 _DAYS = (
@@ -26,7 +30,7 @@ _AFTER_A_TIME = (
     *("later", "until", "every", "next_after", "previous_after", "minus"),
     *("ago", "after_next", "time_in", "time_after", "utc", "zone_name", "meridiem", "out_of"),
 )
-_BOUNDS = ("until", "except", "starting", "during", "every", "between", "through")
+_BOUNDS = ("until", "except", "starting", "during", "every", "between", "through", "rest_of")
 _PREPOSITIONS = (*_BOUNDS, "in", "in_month", "at", "on", "this", "next", "direction", "about")
 _NUMBERS = ("digits", "cardinal", "rank")
 _LOOK_AHEAD = 3
@@ -45,6 +49,8 @@ class Doubts:
         self._loose = set(range(len(parse.words))) - self._taken - set(plain)
         self._lacks_day = not (mention.is_dated or mention.repeats)
         self._lacks_hour = mention.hour is None and not mention.seconds
+        has_zone = mention.zone is not None or mention.utc_offset is not None
+        self._lacks_zone = mention.hour is not None and not has_zone
 
     def first(self) -> str:
         """As they were typed, or empty."""
@@ -55,6 +61,9 @@ class Doubts:
 
     def _before(self, run: Run) -> int | None:
         words = self._words
+        dot = words.back(words.back(run.start, ","), ".")
+        if dot - 1 in self._loose and words.starts(dot, ".") and self._is_derived(dot - 1):
+            return dot - 1
         end = words.back(words.back(run.start, "the"), "of", "-", "/")
         if end - 1 not in self._loose:
             return None
@@ -65,7 +74,7 @@ class Doubts:
             return start if not words.starts(start, "from") else None
         if start in self._foreign or (words.starts(start, "or") and self._is_time_like(start - 1)):
             return start
-        if self._is_a_compound(end - 1) or words.follows(end, "other_one"):
+        if self._is_derived(end - 1) or words.follows(end, "other_one"):
             return min(end - 1, words.back(end, "other_one"))
         if words.starts(start, "part", "quarter_word") and start not in self._taken:
             return start
@@ -83,6 +92,8 @@ class Doubts:
 
     def _after(self, run: Run) -> int | None:
         words = self._words
+        if run.phrases[-1].symbol == "zone" and goes_on_with_an_offset(words, run.end):
+            return run.end
         start = words.past(run.end, ",", "(", "-", "/")
         if start not in self._loose:
             return None
@@ -90,11 +101,16 @@ class Doubts:
             return None
         if words.starts(start, *_AFTER_A_TIME) or start in self._foreign:
             return start
-        if self._is_a_compound(start) or self._is_taken_back(start):
+        if self._is_derived(start) or self._is_taken_back(start):
             return start
         if self._narrows_its_day(run, start):
             return start
-        if words.starts(words.past_all(start, *CORRECTING), "other_one"):
+        if (named := words.past(start, "of")) in self._loose and self._is_derived(named):
+            return named
+        if self._mention.repeats and words.starts(words.past(start, "for", "during"), "rest_of"):
+            return start
+        past_corrections = words.past_all(start, *CORRECTING)
+        if words.starts(start, "other_one") or words.starts(past_corrections, "other_one"):
             return start
         if words.starts(start, "unit") and words.follows(start, "ordinal_ending", "rank"):
             return start  # "the 3rd week"
@@ -135,9 +151,13 @@ class Doubts:
         is_added = words.starts(place, "and", "plus")
         return words.starts(start, "part") and (is_added or words.is_pause(start + 1))
 
-    def _is_a_compound(self, place: int) -> bool:
-        """Whether it is an unknown word that is built on a day's, as "yesternight" might be."""
-        return self._words.vocabulary.is_built_on_a_day(self._words.tokens[place].text)
+    def _is_derived(self, place: int) -> bool:
+        """Whether it is an unknown word that is made from a known one: "yesternight", "aft."."""
+        words, word = self._words, self._words.tokens[place].text
+        has_a_dot = words.starts(place + 1, ".") and words.has_gap(place + 1, "")
+        if has_a_dot and words.vocabulary.may_be_short_for_a_time(word):
+            return True
+        return words.vocabulary.is_built_on_a_day(word)
 
     def _is_taken_back(self, place: int) -> bool:
         """As by "no wait, 25", which no rule has read."""
@@ -189,6 +209,8 @@ class Doubts:
             return words.starts(place, "until") or self._leads_to_a_time(place, *_BOUNDS)
         if self._hints_at_a_rhythm(place) or self._may_be_a_part_of_today(place):
             return True
+        if self._lacks_zone and names_a_zone_apart(words, place):
+            return any(run.start < place for run in self._used)
         if self._is_part_of_the_subject(place):
             return False
         if self._lacks_day and self._names_a_day(place):
@@ -312,12 +334,14 @@ class Doubts:
         """From this token, as far as the words look like a time's."""
         words = self._words
         end = max(start + 1, words.past(start, *words.starting[start]))
-        while end in self._loose and (not words.tokens[end].gap or self._goes_on(end)):
+        while self._goes_on(end):
             end = max(end + 1, words.past(end, *_DAYS))
         while start - 1 in self._loose and not words.tokens[start].gap:
             start -= 1
         return words.source(start, end).strip(" ,.")[:60]
 
     def _goes_on(self, place: int) -> bool:
+        if self._words.has_gap(place, "") and place not in self._taken:
+            return True
         after_article = self._words.past(place, "the")
-        return after_article in self._loose and self._is_time_like(after_article)
+        return {place, after_article} <= self._loose and self._is_time_like(after_article)

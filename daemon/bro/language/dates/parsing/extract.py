@@ -6,6 +6,7 @@ from typing import Literal
 
 from bro.language.dates.mention import WEEK, Length, Mention
 from bro.language.dates.parsing.choosing import Choice
+from bro.language.dates.parsing.denials import may_deny
 from bro.language.dates.parsing.doubts import Doubts
 from bro.language.dates.parsing.languages import Parse, parse
 from bro.language.dates.parsing.phrases import Phrase, correction_before
@@ -28,14 +29,18 @@ class Span:
 def spans(text: str, lang: str | None = None) -> list[Span]:
     """Each phrase of a `text` in `lang` that speaks of time, past or future. It never raises."""
     parsed = parse(text, lang)
-    tokens = parsed.words.tokens
+    if may_deny(parsed.words):  # the "not" of "9, not 8" tells what a sentence asks for
+        parsed = parse(text, lang, without=("denial",))
     phrases = (phrase for run in parsed.runs for phrase in run.phrases)
-    found = (
-        Span(tokens[each.start].start, tokens[each.end - 1].end, _kind(each)) for each in phrases
-    )
-    return [
-        replace(each, end=each.start + len(text[each.start : each.end].rstrip())) for each in found
-    ]
+    return [_span(parsed.words, each) for each in phrases]
+
+
+def _span(words: Words, phrase: Phrase) -> Span:
+    source = words.source(phrase.start, phrase.end).rstrip()
+    if words.follows(phrase.end, "abbreviation"):  # its dot may also end a sentence
+        source = source.removesuffix(".")
+    start = words.tokens[phrase.start].start
+    return Span(start, start + len(source), _kind(phrase))
 
 
 def extract(text: str, lang: str | None = None, *, subject: str | None = None) -> Mention:
@@ -92,6 +97,9 @@ def opens_with_unknown_words(text: str, lang: str | None = None) -> str:
 def _settled(words: Words, mention: Mention, used: Sequence[Run]) -> Mention:
     """With what only the whole text can tell."""
     offset = mention.offset
+    if offset and offset.days and mention.denied and not mention.is_dated:
+        # "Not tomorrow, the day after"
+        mention = replace(mention, **mention.denied[-1].day_part, denied=())
     if offset and offset.roughly > 0 and not mention.is_dated and not mention.repeats:
         is_later = any(_counts_from_now(words, run) for run in used)
         if is_later and not (mention.is_timed and offset.seconds):

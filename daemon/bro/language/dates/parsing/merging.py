@@ -11,6 +11,9 @@ EVERY_WEEKDAY = tuple(range(7))
 
 def merged(first: Mention, second: Mention) -> Mention | None:
     """What the two say together. None if they speak of two times."""
+    denied_days = (each.day_part for each in second.denied if not each.is_timed)
+    if second.denied and first.is_dated and first.day_part in denied_days:
+        first = replace(first, **Mention().day_part)  # "tomorrow at 6. Not tomorrow, Thursday"
     if _spells_out(second, first):
         second = replace(second, **Mention().day_part)
     elif _spells_out(first, second):
@@ -29,6 +32,9 @@ def merged(first: Mention, second: Mention) -> Mention | None:
     if first.excepted and second.excepted:
         agreed["excepted"] = first.excepted + second.excepted
         settled.add("excepted")
+    if first.denied and second.denied:
+        agreed["denied"] = first.denied + second.denied
+        settled.add("denied")
     if first.offset and second.offset and first.is_dated != second.is_dated:
         agreed["offset"] = first.offset + second.offset  # "a week on Friday", "the day before"
         settled.add("offset")

@@ -5,14 +5,15 @@ from dataclasses import dataclass, replace
 
 from bro.language.dates.grammar import GRAMMAR
 from bro.language.dates.grammar.clock import EARLIEST_PLAIN_HOUR
-from bro.language.dates.mention import Mention
+from bro.language.dates.mention import MONTH, Mention
 from bro.language.dates.parsing.chart import Chart
 from bro.language.dates.parsing.words import Words
+from bro.language.dates.parsing.zones import may_be_an_offset
 
 SURE = (
     *("instant", "clock", "clock_range", "day", "days", "part_of_day", "periods", "stretch"),
     *("delay", "offset", "rhythm", "weekday_range", "start", "ending", "day_range", "excepted"),
-    *("insisting", "epithet"),
+    *("insisting", "epithet", "remainder", "loose_rhythm", "denial"),
 )
 # These are also words of other kinds, and count only in context.
 WEAK = (
@@ -20,13 +21,14 @@ WEAK = (
     *("same_hour", "lone_minutes"),
 )
 # These have a likeliest reading, which the owner is asked to confirm.
-GUESSED = ("guessed_day", "guessed_delay", "guessed_rhythm", "guessed_zone")
+GUESSED = ("guessed_day", "guessed_delay", "guessed_rhythm", "guessed_zone", "guessed_year")
 # These often belong to the subject ("run for 20 minutes"), so they join no other phrase at first.
 SOLITARY = ("length", "count")
 _BEFORE_A_STAND_IN = (
     *("the", "this", "next", "previous", "digits", "meridiem", "short_meridiem", "oclock"),
     *("named_hour", "weekday", "period"),
 )
+_RHYTHMS = ("every", "named_rhythm", "rhythm_adjective", "rhythm_or_noun", "working_days")
 CORRECTING = ("correction", "filler", ",", ".", "-", "…", "!")
 
 
@@ -63,7 +65,11 @@ def _in_context(words: Words, phrase: Phrase, is_answer: bool) -> Phrase | None:
     if phrase.symbol == "epithet":  # "a weekly reminder" repeats, and "the annual review" does not
         is_cued = words.follows(start, "cue") or words.starts(end, "cue")
         return phrase if is_cued or (is_answer and end == len(words)) else None
-    if _is_a_false_list(words, phrase, is_answer):
+    if phrase.symbol == "remainder" and words.starts(start, "from_now_to"):  # or it is a deadline
+        return phrase if any(words.holds(each) for each in _RHYTHMS) else None
+    if phrase.symbol == "loose_rhythm":
+        return None if words.follows(start, "determiner", "the", "of", "on") else phrase
+    if _is_a_false_list(words, phrase, is_answer) or _opens_with_a_year(words, phrase):
         return None
     if words.starts(start, "period_or_day") and words.follows(start, "of_the"):
         return None  # "de la mañana" is not tomorrow
@@ -113,6 +119,15 @@ def _is_a_false_list(words: Words, phrase: Phrase, is_answer: bool) -> bool:
     if mention.more_days and phrase.end - start == 2 and words.has_gap(start + 1, "-"):  # "Mon-Fri"
         return mention.more_days[0].weekday != (mention.weekday or 0) + 1
     return phrase.symbol == "clock" and words.starts(start, "named_rhythm")  # "mornings at 8 and…"
+
+
+def _opens_with_a_year(words: Words, phrase: Phrase) -> bool:
+    """As the hours of "3 May - 2028, 5pm" would."""
+    start, mention = phrase.start, phrase.mention
+    if mention.hour != 20 or mention.minute < 25 or len(words.tokens[start].text) != 4:
+        return False
+    is_unmarked = words.starts(start, "digits") and not words.starts(start + 1, "h", "unit", "zulu")
+    return is_unmarked and any(words.holds(each, 0, start) for each in ("month", "month_or_word"))
 
 
 def _stands_apart(words: Words, phrase: Phrase) -> bool:
@@ -193,10 +208,21 @@ def _is_supported(words: Words, run: Sequence[Phrase], place: int) -> bool:
             return bool(before) and is_plain and ends_cleanly
         case "weak_rhythm":
             return bool(others) and (ends_cleanly or not any(each.names_a_day for each in others))
+        case "remainder":  # not in "plan the rest of the week every Monday"
+            is_monthly = any(each.every and each.every[1] == MONTH for each in others)
+            is_a_deadline = is_monthly and words.starts(phrase.start, "from_now_to")
+            return (is_placed or not others) and not is_a_deadline
+        case "loose_rhythm":
+            return not any(each.names_a_day or each.is_delay or each.repeats for each in others)
         case "same_hour":
             return any(each.is_dated for each in others)
         case "lone_minutes":
             return words.back_over(run[0].start, *CORRECTING) == 0
+        case "guessed_year":
+            is_announced = words.follows(phrase.start, "at", "loose_at")
+            return not is_announced and any(each.month and not each.year for each in before)
+        case "guessed_zone" if words.starts(phrase.start, "sign"):
+            return may_be_an_offset(words, phrase.start, phrase.mention, before)
         case "zone" | "guessed_zone":
             return any(each.hour is not None for each in before)
     return True

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import reduce
 
 from bro.language.dates.mention import WEEK, Mention
+from bro.language.dates.parsing.denials import may_deny, with_denials_settled
 from bro.language.dates.parsing.merging import merged
 from bro.language.dates.parsing.phrases import (
     SOLITARY,
@@ -16,6 +17,7 @@ from bro.language.dates.parsing.phrases import (
 )
 from bro.language.dates.parsing.tokens import NEW_LINE, binds, is_boundary
 from bro.language.dates.parsing.words import Words
+from bro.language.dates.parsing.zones import is_plainly_an_offset
 
 _GLUE_SIGNS = (",", "-", "(", ")", ".", ":", NEW_LINE)
 _GLUE_WORDS = ("of", "filler", "at", "loose_at", "for", "on", "and")
@@ -23,6 +25,7 @@ _GLUE = frozenset(_GLUE_SIGNS + _GLUE_WORDS)
 _MOST_GLUE = 3
 _MOST_PHRASES = 8
 _TIE = 1e-6
+_WEAK_WORTH = {"weak_clock": 0.31, "guessed_year": 0.32}
 _BEAM = 12  # partial runs kept at each step, which bounds the work on any text
 
 
@@ -55,6 +58,8 @@ def runs_in(words: Words, *, is_answer: bool = False, without: Collection[str] =
     `is_answer` says that a time is expected, so that "9" or "sat" is one even alone.
     """
     phrases = phrases_in(words, without, is_answer)
+    if "denial" not in without and may_deny(words):
+        phrases = with_denials_settled(words, phrases)
     if not phrases:
         return []
     is_timer = words.holds("timer")
@@ -107,10 +112,14 @@ def _runs_from(
 def _worth(phrase: Phrase, is_timer: bool) -> float:
     if phrase.symbol in SOLITARY:
         per_token = 1.1 if is_timer else 0.9  # "pour 1h30" is an hour, unless it sets a timer
+    elif phrase.mention.utc_offset is not None and phrase.end - phrase.start > 1:
+        per_token = 1.1  # the end of "UTC+5:30" is no hour
+    elif phrase.symbol == "remainder":
+        per_token = 1.1  # "d'ici la fin du mois" ends a series, and does not start it
     elif phrase.symbol in SURE or phrase.symbol == "guessed_rhythm":
         per_token = 1
     else:
-        per_token = 0.31 if phrase.symbol == "weak_clock" else 0.3
+        per_token = _WEAK_WORTH.get(phrase.symbol, 0.3)
     return per_token * (phrase.end - phrase.start) - 0.05
 
 
@@ -147,12 +156,19 @@ def _splits_a_number(words: Words, position: int) -> bool:
     )
 
 
+def _is_a_plain_offset(words: Words, run: Run, phrase: Phrase) -> bool:
+    is_signed = phrase.symbol == "guessed_zone" and words.starts(phrase.start, "sign")
+    return is_signed and is_plainly_an_offset(words, phrase.start, phrase.mention, run.mention)
+
+
 def _with_its_guess(words: Words, run: Run) -> Run:
     for phrase in run.phrases:
         if not phrase.symbol.startswith("guessed"):
             continue
         is_a_name = words.starts(phrase.start, "name_or_weekday")
         if is_a_name and (phrase is not run.phrases[0] or opens(words, phrase.start)):
+            continue
+        if _is_a_plain_offset(words, run, phrase):
             continue
         others = [each.mention for each in run.phrases if each is not phrase]
         rival = reduce(lambda a, b: merged(a, b) or a, others) if others else None

@@ -1,6 +1,7 @@
 """One language's words for dates, read from `locales/LANG/dates.toml`."""
 
 import re
+import sys
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, cached_property
@@ -21,7 +22,11 @@ _FALLBACK = "en"
 _MENDED_FROM = {"weekday": 5, "days_ahead": 5, "month": 6, "unit": 6, "period": 7, "next_after": 7}
 _PROPER_SPELLINGS = 3  # these open a list. A slip in a texting form is often another word.
 _DAYS = ("days_ahead", "weak_days_ahead", "weekday", "today_period")
-_NOT_OF_TIME = ("common", "not_a_slip", "not_a_zone", "determiner", "because", "me", "moving")
+_NOT_OF_TIME = (
+    *("common", "not_a_slip", "not_a_zone", "determiner", "because", "me", "moving"),
+    "abbreviation",
+)
+_VOWELS = frozenset("aeiou")
 _WORD = re.compile(r"[^\W\d_]+")
 _JOINT = re.compile(r"(?<=\w)['-](?=\w)")
 
@@ -39,11 +44,12 @@ class Vocabulary:
         self._listings = [each for file in files for each in _listings(file)]
 
     @cached_property
-    def entries(self) -> dict[tuple[str, ...], list[Entry]]:
-        entries: dict[tuple[str, ...], list[Entry]] = {}
+    def entries(self) -> dict[tuple[str, ...], tuple[Entry, ...]]:
+        entries: dict[tuple[str, ...], tuple[Entry, ...]] = {}
         for entry, listing in self._listings:
+            alone = (entry,)  # shared by most phrases, which mean nothing else
             for phrase in _phrases(listing):
-                entries.setdefault(phrase, []).append(entry)
+                entries[phrase] = entries[phrase] + alone if phrase in entries else alone
         return entries
 
     @cached_property
@@ -89,6 +95,12 @@ class Vocabulary:
                 return None if is_a_word else meant
         return None
 
+    def may_be_short_for_a_time(self, word: str) -> bool:
+        """Whether this unknown word may abbreviate one of dates, as "aft" and "sbre" do."""
+        if len(word) < 3 or word in self.words:
+            return False
+        return any(_abbreviates(word, each) for each in self._mendable.get(word[0], {}).values())
+
     def is_built_on_a_day(self, word: str) -> bool:
         """Whether an unknown word ends as the name of a day does."""
         return word not in self.words and any(
@@ -128,7 +140,15 @@ def _phrases(listing: str) -> set[tuple[str, ...]]:
     # On a phone, "d'heure" is often "dheure", and "week-end" is "weekend".
     texts = expand(template)
     texts += [_JOINT.sub("", text) for text in texts if "'" in text or "-" in text]
-    return set(map(spellings, texts)) - {()}
+    # Many phrases share their words, which are then held once.
+    return {tuple(map(sys.intern, spellings(text))) for text in texts} - {()}
+
+
+def _abbreviates(short: str, word: str) -> bool:
+    """Whether it is the word's beginning, or its first letter, its last and some between."""
+    letters = iter(word)
+    is_contracted = short[-1] == word[-1] and all(letter in letters for letter in short)
+    return word.startswith(short) or (is_contracted and not _VOWELS.intersection(short[1:-1]))
 
 
 def _squeezed(word: str) -> str:

@@ -115,6 +115,12 @@ class Words:
         is_unknown = word not in self.vocabulary.words and position not in self.slips
         return is_unknown and len(word) > 3 and word.endswith(self.vocabulary.plural_endings)
 
+    def _has_its_dot(self, end: int) -> bool:
+        """Whether an abbreviation ends here, before a dot that may not end the sentence."""
+        if end + 1 >= len(self.tokens) or self._spellings[end] != "." or self.tokens[end].gap:
+            return False
+        return self.vocabulary.has(self._spellings[end - 1], "abbreviation")
+
     def _look_up(self, start: int) -> dict[str, list[Found]]:
         found: dict[str, list[Found]] = {}
         for end in range(start + 1, len(self.tokens) + 1):
@@ -122,6 +128,8 @@ class Words:
             for name, meaning in self.vocabulary.entries.get(phrase, ()):
                 if not (name in _SHORT and self.has_gap(end, "'")):  # "à 8 m'appeler"
                     found.setdefault(name, []).append((end, meaning))
+                    if self._has_its_dot(end):
+                        found[name].append((end + 1, meaning))
             if phrase not in self.vocabulary.prefixes:
                 break
         token = self.tokens[start]
