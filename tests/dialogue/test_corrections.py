@@ -110,3 +110,27 @@ async def test_any_other_ban_offers_nothing(local, ban):
 async def test_a_refusal_of_nothing_is_no_note(local, text):
     await local.say(text)
     assert await notes(local) == []
+
+
+@pytest.mark.parametrize(
+    ("lang", "reminder", "sentence"),
+    [
+        ("en", FERNS, "forget it we are going away"),
+        ("fr", "rappelle-moi demain 16h d'arroser", "laisse tomber il va pleuvoir"),
+        ("es", "recuérdame mañana a las 16:00 regar", "nada déjalo"),
+    ],
+)
+async def test_giving_up_needs_no_question(local_with, lang, reminder, sentence):
+    local = await local_with(owner={"lang": lang})
+    await say_all(local, reminder, sentence)
+    assert await reminders(local) == {} and await notes(local) == []
+
+
+async def test_giving_up_on_another_thing_spares_the_last(local):
+    await say_all(local, "#remind tomorrow 9am vet", FERNS, "never mind the vet")
+    assert "water the ferns" in await reminders(local)
+
+
+async def test_a_code_with_letters_is_corrected_as_a_number_is(local):
+    await say_all(local, "the car is in bay C14", "sorry, C41")
+    assert await notes(local) == ["the car is in bay C41"]

@@ -74,6 +74,13 @@ def forbids(text: str) -> bool:
     return re.match(expression("forbidding"), folded.text[start:]) is not None
 
 
+def gives_up(text: str) -> bool:
+    """Whether `text` opens with words such as "never mind", after a "no" or not."""
+    openings = "|".join(map(re.escape, listed("no") | listed("talk")))
+    pattern = rf"(?:(?:{openings})\W+)*{expression('withdrawing')}\b"
+    return re.match(pattern, fold(text)) is not None
+
+
 def joints(text: str) -> list[tuple[int, int]]:
     """The spans of `text` at which one request could end and another begin."""
     folded = Folded(text)

@@ -4,7 +4,7 @@ import difflib
 import re
 from dataclasses import dataclass
 
-from bro.api import Answer, Context, Effect, Json, Part, Reply, Sentence, matching
+from bro.api import Answer, Context, Effect, Json, Part, Reply, Sentence, dates, matching
 from bro.text import Folded, excerpt, fold, words
 from bro_handlers.memory import notes
 
@@ -24,7 +24,11 @@ def read_correction(ctx: Context, sentence: Sentence) -> dict[str, Json] | None:
     """ "The code is now 9054" is a new fact and no correction: the old note stays as it was."""
     new, old = sentence.slot("new"), sentence.slot("old")
     terms = matching.terms(sentence, ctx.lang)
-    figures = [term.word for term in terms if term.word.isdecimal()]
+    figures = [
+        figure
+        for figure in re.findall(r"\w*\d\w*", sentence)
+        if figure.isdecimal() or dates.change(figure, ctx.lang) is None  # "6pm" is no code
+    ]
     if new is None and len(figures) == 1 and len(terms) <= 2:  # "4417, sorry"
         return {"text": figures[0], "old": ""}
     is_brief = len(terms) <= _LONGEST_CORRECTION

@@ -29,6 +29,7 @@ _UNSERVED = 1.0
 # The experts see one message. Just after a change, the next is often about that change.
 _AFTERTHOUGHT_SECONDS = 30 * MINUTE
 _AFTERTHOUGHTS = {"undo": 1.5, "change": 1.5, "more": 1.5, "remove": 0.5}
+_GIVING_UP = ("undo", "remove", Plain.CHATTER)
 _FORCED = 2
 _RETIMING = 1.5
 _MOST_WORDS_BESIDE_A_TIME = 3
@@ -100,6 +101,8 @@ class Situation:
             self._favour(intent, log_odds)
         if likeliest == "undo" and self._names_an_earlier_thing():
             self._merge("undo", into="remove")
+        if likeliest in _GIVING_UP and self._gives_up():
+            self._merge(*_GIVING_UP, into="undo")
         if not self._follows_a_dated_thing():
             return
         if likeliest == "no" and len(words(self._text)) > 1:  # nothing was asked
@@ -127,6 +130,17 @@ class Situation:
             for thing in self._ctx.things(said, {kind for kind, _ in shown})
             if thing.topic not in shown
         )
+
+    def _gives_up(self) -> bool:
+        """In "forget it, we are eating out", the rest is a reason if it names nothing."""
+        if len(self._frame.things) != 1 or not mood.gives_up(self._text):
+            return False
+        terms = matching.terms(self._text, self._ctx.lang)
+        things = self._ctx.things([term.word for term in terms])
+        names = words(" ".join(f"{each.text} {each.group}" for each in things))
+        is_of_a_kind = any(term.word in self._ctx.registry.kind_words for term in terms)
+        is_named = is_of_a_kind or any(matching.closeness(term, names) for term in terms)
+        return not is_named and not matching.means_all(self._text) and self._timeless == self._text
 
     def _ticks_an_item(self) -> bool:
         """ "Cross out the glue on my list" is built as "put the glue on my list"."""
@@ -203,7 +217,8 @@ class Situation:
         self._weights[intent] = self._weights.get(intent, 0) + _FORCED
 
     def _merge(self, *intents: str, into: str) -> None:
-        self._weights[into] += sum(self._weights.pop(each, 0) for each in intents)
+        merged = sum(self._weights.pop(each, 0) for each in intents)
+        self._weights[into] = self._weights.get(into, 0) + merged
 
 
 def objects_to_appointment(ctx: Context, refusal: str) -> bool:
@@ -265,7 +280,7 @@ def _ends_in_undo(ctx: Context, text: str) -> bool:
 
 
 def _is_a_bare_correction(text: str, lang: str) -> bool:
-    """As "no it's 4521": a refusal, and then one figure."""
-    said, terms = words(text), matching.terms(text, lang, without=listed("no"))
-    opens_with_no = bool(said) and said[0] in listed("no")
-    return opens_with_no and len(terms) == 1 and not terms[0].word.isalpha()
+    """As "no it's 4521": a refusal or an apology, and then one figure."""
+    openers = listed("no") | listed("talk")
+    said, terms = words(text), matching.terms(text, lang, without=openers)
+    return bool(said) and said[0] in openers and len(terms) == 1 and not terms[0].word.isalpha()
