@@ -34,3 +34,17 @@ async def test_a_released_state_folder_opens_whole(release, tmp_path):
 
         await local.advance(3 * DAY)
         assert sum("bins" in notice for notice in set(local.notices)) == 1
+
+
+@pytest.mark.parametrize("release", sorted(FIXTURES.iterdir())[1:], ids=lambda folder: folder.name)
+async def test_so_do_lists_series_and_what_can_be_undone(release, tmp_path):
+    home = shutil.copytree(release, tmp_path / "home")
+    (home / "state/owners/main/key").write_text(SECRET)
+    async with run_local(home, phone=fixture_phone()) as local:
+        assert await local.say("#list diy") == "📋 List diy:\n• rope\n(ticked: 1)"
+        assert "note 3" in (await local.dm("#undo")).text.lower()
+        assert "• glue\n• rope" in (await local.dm("#undo")).text
+
+        for _ in range(8):
+            await local.advance(DAY / 2)
+        assert sum("drops" in notice for notice in local.notices) == 4

@@ -30,6 +30,9 @@ async def fill(local):
         "#checkpoint paint the shed",
         "#plan double-charge",
         "#bell on",
+        "#remind every day at 8:00 and 20:00 for 2 days drops",
+        "#list diy add glue, rope",
+        "#list diy done glue",
     ]
     for text in messages:
         reply = await local.dm(text)

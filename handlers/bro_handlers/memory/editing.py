@@ -27,7 +27,7 @@ def read_correction(ctx: Context, sentence: Sentence) -> dict[str, Json] | None:
     figures = [
         figure
         for figure in re.findall(r"\w*\d\w*", sentence)
-        if figure.isdecimal() or dates.change(figure, ctx.lang) is None  # "6pm" is no code
+        if figure.isdecimal() or not dates.spans(figure, ctx.lang)  # "6pm" is no code
     ]
     if new is None and len(figures) == 1 and len(terms) <= 2:  # "4417, sorry"
         return {"text": figures[0], "old": ""}

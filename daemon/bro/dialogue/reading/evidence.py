@@ -179,6 +179,7 @@ class Situation:
         elif self._asks_about_a_note():
             self._favour(Plain.QUESTION, NAMES_A_THING)
         if self._frame.thing("note") and _is_a_bare_correction(text, ctx.lang):
+            self._merge(Plain.CHATTER, into="change")
             self._force("change")
         if _opens_as_a_note(ctx, text):
             self._merge("remove", "reset", "forget", into=Plain.STATEMENT)
