@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bro.language.sentence import Intent
 from bro.testing import installed
 from bro.text import Folded, fold
 
@@ -75,3 +76,7 @@ def test_ascii_is_folded_and_traced_as_any_other_text(text):
     places = range(len(plain.text) + 1)
     assert plain.text == accented.text == fold(f"{text}e")
     assert list(map(plain.position, places)) == list(map(accented.position, places))
+
+
+def test_each_intent_that_the_dialogue_knows_has_examples():
+    assert set(Intent) - installed().examples().keys() == set()

@@ -11,13 +11,13 @@ from bro.features.context import Context
 from bro.features.ports import PROMPT_TOPIC, Prompt, PromptKind
 from bro.features.work import Action
 from bro.language import dates, matching, mood
-from bro.language.sentence import Plain
+from bro.language.sentence import Intent, Plain
 from bro.store.queue import Request
 from bro.text import words
 
 _ERASING = {running.run_confirmed, running.run_all_confirmed}
 _LONGEST_AGREEMENT = 60
-_NOT_A_REQUEST = ("change", "more", Plain.CHATTER, *AGREEING)
+_NOT_A_REQUEST = (Intent.CHANGE, Intent.MORE, Plain.CHATTER, *AGREEING)
 _PLAINLY_A_REQUEST = 0.85
 
 
@@ -109,7 +109,9 @@ class Answering:
             if self._reader.fits_a_pattern(ctx, text):  # a new request, in so many words
                 return False
             is_chatter = intent == Plain.CHATTER and not matching.terms(text, ctx.lang)
-            return not (mood.is_question(text) or is_chatter or intent in ("undo", "help"))
+            return not (
+                mood.is_question(text) or is_chatter or intent in (Intent.UNDO, Intent.HELP)
+            )
         return False
 
     def _seems_to_agree(self, ctx: Context, text: str) -> bool | None:

@@ -18,7 +18,7 @@ from bro.features.manifest import Given
 from bro.features.part import Part
 from bro.features.ports import PROMPT_TOPIC, Prompt, PromptKind
 from bro.features.work import Action, Moment, Reaction
-from bro.language.sentence import Sentence
+from bro.language.sentence import Intent, Sentence
 from bro.nostr import nip17
 from bro.runtime.attempts import attempt
 from bro.store.exchanges import Exchanges
@@ -109,7 +109,7 @@ class Gestures:
     def _take_links(self, ctx: Context, request: Request, attached: Attached) -> Answer:
         """The words around a link are its caption, unless they are plainly a command."""
         parse = self._router.read_now(ctx, request.text)
-        is_plain = parse.via in (Via.TAG, Via.PATTERN) or parse.sentence.intent == "remind"
+        is_plain = parse.via in (Via.TAG, Via.PATTERN) or parse.sentence.intent == Intent.REMIND
         if parse.command is None or not is_plain:
             return _hand_over(ctx, attached, None) or self._router.route(ctx, request)
         answer = self._router.route(ctx, request)

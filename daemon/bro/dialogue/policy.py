@@ -11,7 +11,7 @@ from bro.features.context import Context
 from bro.features.manifest import Given
 from bro.features.part import Part
 from bro.jsonio import Json
-from bro.language.sentence import Plain, Sentence
+from bro.language.sentence import Intent, Plain, Sentence
 from bro.runtime.job_queue import JobQueue
 from bro.store.exchanges import Exchanges
 from bro.text import excerpt
@@ -62,9 +62,9 @@ class Policy:
         if ctx.request is None or sentence.intent == Plain.CHATTER:
             return
         # After a message that did its work, "note that" asks for a copy and corrects nothing.
-        if sentence.intent == "keep_that" and ctx.frame.command in ("", "undo"):
+        if sentence.intent == Intent.KEEP_THAT and ctx.frame.command in ("", "undo"):
             lessons.teach(ctx, ctx.frame.text, Plain.STATEMENT)
-        intent = ctx.frame.intent if sentence.intent == "more" else sentence.intent
+        intent = ctx.frame.intent if sentence.intent == Intent.MORE else sentence.intent
         self._exchanges.heard(ctx.request.id, sentence, intent)
 
     def _ask_which(self, ctx: Context, parse: Parse) -> Reply:

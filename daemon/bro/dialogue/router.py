@@ -22,7 +22,7 @@ from bro.features.manifest import Given
 from bro.features.part import Part
 from bro.features.registry import Registry
 from bro.language.grammar import split_tag
-from bro.language.sentence import Plain, Sentence
+from bro.language.sentence import Intent, Plain, Sentence
 from bro.models.embedder import Embedder
 from bro.models.intents.wording import Scores
 from bro.models.llm import LanguageModel
@@ -155,7 +155,7 @@ class Router:
             # Read only now: the first request may have made what the second one names.
             parse = self._reader.read(ctx, clause, meaning)
             command = parse.command
-            is_taking_back = parse.sentence.intent == "undo"
+            is_taking_back = parse.sentence.intent == Intent.UNDO
             dropped = self._answering.dismiss(ctx) if command and is_taking_back else None
             # A note that came with the offer of a reminder is taken back as well.
             if dropped and not ctx.frame.has_changed:

@@ -1,4 +1,4 @@
-"""A sentence as it was read, and the intents that belong to no feature."""
+"""A sentence as it was read, and the intents that the core knows by name."""
 
 from collections.abc import Mapping, Sequence
 from enum import StrEnum
@@ -15,6 +15,38 @@ class Plain(StrEnum):
     FORBID = "forbid"  # says not to do something, or only wonders about it
     NO_SUCH_THING = "no_such_thing"  # would change something that the owner does not have
     UNKNOWN_TAG = "tag"
+
+
+class Intent(StrEnum):
+    """The learnt intents that the dialogue weighs against one another.
+
+    It knows what each means, and not which feature serves it.
+    """
+
+    # About the last exchange
+    YES = "yes"
+    NO = "no"
+    UNDO = "undo"
+    MORE = "more"
+    KEEP_THAT = "keep_that"
+    # About a thing of any kind
+    CHANGE = "change"
+    COMPLETE = "complete"
+    REMOVE = "remove"
+    REOPEN = "reopen"
+    SKIP = "skip"
+    SUSPEND = "suspend"
+    # Those that are easily taken for a jotting, or for one of the above
+    REC = "rec"
+    RESET = "reset"
+    FORGET = "forget"
+    REMIND = "remind"
+    APPOINTMENT = "appointment"
+    AGENDA = "agenda"
+    REMINDERS = "reminders"
+    LIST_ADD = "list_add"
+    LIST_SHOW = "list_show"
+    HELP = "help"
 
 
 class Sentence(str):

@@ -3,7 +3,7 @@
 from bro.dialogue.reading.references import without_times
 from bro.language import dates, matching, mood
 from bro.language.margin import NO_COMMAND
-from bro.language.sentence import Plain
+from bro.language.sentence import Intent, Plain
 from bro.models.intents.wording import Wording
 from bro.text import words
 
@@ -13,15 +13,31 @@ _MOST_TRIED = 4
 # How likely each side must be as a request: where the model sees a join, and at any "and" or comma.
 _AT_A_JOIN = 0.5
 _AT_ANY_JOINT = 0.8
-_NO_REQUEST = {*Plain, NO_COMMAND, "yes", "no", "more", "keep_that", "undo"} - {Plain.QUESTION}
+_NO_REQUEST = {
+    *Plain,
+    NO_COMMAND,
+    Intent.YES,
+    Intent.NO,
+    Intent.MORE,
+    Intent.KEEP_THAT,
+    Intent.UNDO,
+} - {Plain.QUESTION}
 # With no slot, these are only the opening or the end of the other side.
-_NEEDS_A_SLOT = {"remind", "rec", "list_add", "change", "remove", "complete", Plain.QUESTION}
+_NEEDS_A_SLOT = {
+    Intent.REMIND,
+    Intent.REC,
+    Intent.LIST_ADD,
+    Intent.CHANGE,
+    Intent.REMOVE,
+    Intent.COMPLETE,
+    Plain.QUESTION,
+}
 # After a plain "and", a few words easily pass for anything else.
-_OPENS_PLAINLY = {"remind", "rec", "list_add", "list_show", Plain.QUESTION}
-_NEW = {"remind", "appointment"}
-_TIMED = {*_NEW, "change"}
+_OPENS_PLAINLY = {Intent.REMIND, Intent.REC, Intent.LIST_ADD, Intent.LIST_SHOW, Plain.QUESTION}
+_NEW = {Intent.REMIND, Intent.APPOINTMENT}
+_TIMED = {*_NEW, Intent.CHANGE}
 # These take several things, so an "and" in the middle of one joins no second request.
-_ENUMERATING = {"list_add", "complete", "remove", "reopen"}
+_ENUMERATING = {Intent.LIST_ADD, Intent.COMPLETE, Intent.REMOVE, Intent.REOPEN}
 
 
 def split_requests(wording: Wording, text: str, lang: str) -> list[str]:
@@ -81,7 +97,7 @@ def _are_two_requests(wording: Wording, left: str, right: str, lang: str, least:
     if first is None or second is None:
         return False
     # A bare appointment that comes first is what the rest is about.
-    if first == "appointment" or (first == second and first in _ENUMERATING):
+    if first == Intent.APPOINTMENT or (first == second and first in _ENUMERATING):
         return False
     # "The rent is due on the 5th, ping me at ten": the second only gives the first its hour.
     is_about_the_first = not wording.slots(right, lang, second)
@@ -90,7 +106,7 @@ def _are_two_requests(wording: Wording, left: str, right: str, lang: str, least:
     # With no word that asks for anything, it is one more thing of the same enumeration.
     is_asked = second == Plain.QUESTION and mood.is_question(right)
     is_told = is_asked or wording.vocabulary.is_told(second, words(right))
-    if first in _ENUMERATING and second not in (*_TIMED, "rec") and not is_told:
+    if first in _ENUMERATING and second not in (*_TIMED, Intent.REC) and not is_told:
         return False
     # In "tick figs and tea on the market list", the second side has no verb of its own.
     items = wording.slots(right, lang, second).get("item", ())
@@ -100,7 +116,7 @@ def _are_two_requests(wording: Wording, left: str, right: str, lang: str, least:
         return True
     if second in _TIMED and _has_its_own_time(right, lang):
         # "The van comes at 9" explains a reminder, where "Friday 6pm gym" is another.
-        is_a_reason = second == "appointment" and not dates.leading(right, lang).phrases
+        is_a_reason = second == Intent.APPOINTMENT and not dates.leading(right, lang).phrases
         is_like_the_first = first in _TIMED and _has_its_own_time(left, lang)
         if (is_like_the_first and not is_a_reason) or first in _ENUMERATING:
             return True
@@ -125,4 +141,4 @@ def _request(wording: Wording, clause: str, lang: str, least: float) -> str | No
     if intent not in _NEEDS_A_SLOT or wording.slots(clause, lang, intent).keys() - {"list"}:
         return intent
     # The tagger may miss a reminder's subject, which is then what follows the word that asks.
-    return intent if intent == "remind" and len(terms) > 1 else None
+    return intent if intent == Intent.REMIND and len(terms) > 1 else None

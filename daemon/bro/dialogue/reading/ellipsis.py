@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from bro.features.context import Context
 from bro.language import matching
-from bro.language.sentence import Plain, Sentence
+from bro.language.sentence import Intent, Plain, Sentence
 from bro.language.wordlists import listed
 from bro.text import words
 
@@ -17,7 +17,7 @@ def asked_again(ctx: Context, text: str, tag: Tag) -> Sentence | None:
     earlier = _last_subjects(ctx, tag)
     if earlier is None:
         return None
-    subjects = tag(text, "more").slots("thing", "item")
+    subjects = tag(text, Intent.MORE).slots("thing", "item")
     if _points_back(text) and earlier:
         return _about(earlier, " ".join(subjects) or text)
     subject, question = " ".join(subjects) or text, ctx.frame.text

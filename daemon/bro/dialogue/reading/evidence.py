@@ -9,15 +9,13 @@ from functools import cached_property
 from itertools import dropwhile
 
 from bro.clock import MINUTE
-from bro.dialogue.reading.parse import Parse
 from bro.dialogue.reading.references import without_times
 from bro.features.command import Effect
 from bro.features.context import Context
 from bro.language import dates, matching, mood
 from bro.language.margin import NO_COMMAND
-from bro.language.sentence import Plain
+from bro.language.sentence import Intent, Plain
 from bro.language.wordlists import listed
-from bro.models.intents.vocabulary import Vocabulary
 from bro.models.intents.wording import Wording
 from bro.text import words
 
@@ -28,29 +26,12 @@ NAMES_A_THING = 2.0
 _UNSERVED = 1.0
 # The experts see one message. Just after a change, the next is often about that change.
 _AFTERTHOUGHT_SECONDS = 30 * MINUTE
-_AFTERTHOUGHTS = {"undo": 1.5, "change": 1.5, "more": 1.5, "remove": 0.5}
-_GIVING_UP = ("undo", "remove", Plain.CHATTER)
+_AFTERTHOUGHTS = {Intent.UNDO: 1.5, Intent.CHANGE: 1.5, Intent.MORE: 1.5, Intent.REMOVE: 0.5}
+_GIVING_UP = (Intent.UNDO, Intent.REMOVE, Plain.CHATTER)
 _FORCED = 2
 _RETIMING = 1.5
 _MOST_WORDS_BESIDE_A_TIME = 3
 _MAY_BE_A_QUESTION = 0.01
-# A command that only shows, or that asks first, is safe once every word is accounted for. Most
-# have few examples, which the networks hold against them.
-_ACCOUNTED_FOR = 2.0
-_UNKNOWN_WORD = 1.4
-# These have many, and take any subject.
-_OPEN_ENDED = {"agenda": -0.5, "list_show": 0.0}
-_UNKNOWN_IN_OPEN_ENDED = 0.7
-# A time and no word that asks for anything: most are appointments, and some are timetables.
-_ONLY_TIMED = 0.8
-_ONLY_DATED = 1.6
-_MOST_UNKNOWN = 3
-_UNTOLD_CHANGE = 4.5
-_UNTOLD_ACTION = 2.0
-_LIKELY = 0.5
-_VERY_LIKELY = 0.75
-_UNTOLD_SHOWING = 1.6
-_FOLLOW_UPS = ("more", "undo", "keep_that")
 _LONGEST_OBJECTION = 6
 
 
@@ -74,13 +55,15 @@ class Situation:
         if self._follows_a_change:
             self._weigh_afterthoughts(likeliest)
         elif listed("undoing").isdisjoint(words(self._text)):  # "never mind", out of the blue
-            self._merge("undo", into=Plain.CHATTER)
+            self._merge(Intent.UNDO, into=Plain.CHATTER)
         self._weigh_times(likeliest)
         # Its nouns outvote an order's verb: "clear my reminders" is built as "show my reminders".
-        if likeliest == "reminders" and not listed("erasing").isdisjoint(words(self._text)[:2]):
-            self._merge("reminders", into="remove")
-        if likeliest == "list_add" and self._ticks_an_item():
-            self._merge("list_add", into="complete")
+        if likeliest == Intent.REMINDERS and not listed("erasing").isdisjoint(
+            words(self._text)[:2]
+        ):
+            self._merge(Intent.REMINDERS, into=Intent.REMOVE)
+        if likeliest == Intent.LIST_ADD and self._ticks_an_item():
+            self._merge(Intent.LIST_ADD, into=Intent.COMPLETE)
         self._weigh_notes()
         self._weigh_refusals(likeliest)
         total = sum(self._weights.values())
@@ -99,14 +82,14 @@ class Situation:
     def _weigh_afterthoughts(self, likeliest: str) -> None:
         for intent, log_odds in _AFTERTHOUGHTS.items():
             self._favour(intent, log_odds)
-        if likeliest == "undo" and self._names_an_earlier_thing():
-            self._merge("undo", into="remove")
+        if likeliest == Intent.UNDO and self._names_an_earlier_thing():
+            self._merge(Intent.UNDO, into=Intent.REMOVE)
         if likeliest in _GIVING_UP and self._gives_up():
-            self._merge(*_GIVING_UP, into="undo")
+            self._merge(*_GIVING_UP, into=Intent.UNDO)
         if not self._follows_a_dated_thing():
             return
-        if likeliest == "no" and len(words(self._text)) > 1:  # nothing was asked
-            self._merge("no", into="undo")
+        if likeliest == Intent.NO and len(words(self._text)) > 1:  # nothing was asked
+            self._merge(Intent.NO, into=Intent.UNDO)
         change = dates.change(self._text, self._ctx.lang)
         if change is None:
             return
@@ -115,12 +98,12 @@ class Situation:
         if is_brief or self._timeless != self._text:
             self._favour(Plain.STATEMENT, -_RETIMING)
         if is_brief:
-            self._merge("no", Plain.CHATTER, into="change")
+            self._merge(Intent.NO, Plain.CHATTER, into=Intent.CHANGE)
         if change.to.repeats and is_brief and not change.to.is_timed:  # "and every week"
-            self._merge("more", into="change")
+            self._merge(Intent.MORE, into=Intent.CHANGE)
         names_a_time = change.to.is_dated or (change.to.hour is not None and not change.number)
         if change.is_bare and not (change.is_added or names_a_time):  # "and a half"
-            self._merge("more", into="change")
+            self._merge(Intent.MORE, into=Intent.CHANGE)
 
     def _names_an_earlier_thing(self) -> bool:
         """Then it is that thing which is not wanted, and not the last change."""
@@ -160,36 +143,36 @@ class Situation:
         text, lang, frame = self._text, self._ctx.lang, self._frame
         if self._timeless == text:
             # With no day to show, an agenda is the list of what is coming.
-            self._merge("agenda", into="reminders")
+            self._merge(Intent.AGENDA, into=Intent.REMINDERS)
             is_a_bare_hour = "?" not in text and dates.answer(text, lang).is_whole
             if is_a_bare_hour and len(frame.things) == 1 and not frame.thing("note"):
-                self._weights["change"] += 1
+                self._weights[Intent.CHANGE] += 1
         elif not matching.terms(self._timeless, lang):
             if mood.is_question(text) or not listed("asking_what").isdisjoint(words(text)):
-                self._weights["agenda"] += 1
-            elif likeliest not in ("more", "agenda") and frame.things:
-                self._weights["change"] += 1
+                self._weights[Intent.AGENDA] += 1
+            elif likeliest not in (Intent.MORE, Intent.AGENDA) and frame.things:
+                self._weights[Intent.CHANGE] += 1
 
     def _weigh_notes(self) -> None:
         ctx, text = self._ctx, self._text
         if self._timeless == text and self._is_about_a_note(text):
             # "Remind me of my member number" asks for it now.
-            self._merge("remind", Plain.REQUEST, into=Plain.QUESTION)
+            self._merge(Intent.REMIND, Plain.REQUEST, into=Plain.QUESTION)
             self._favour(Plain.QUESTION, NAMES_A_THING)
         elif self._asks_about_a_note():
             self._favour(Plain.QUESTION, NAMES_A_THING)
         if self._frame.thing("note") and _is_a_bare_correction(text, ctx.lang):
-            self._merge(Plain.CHATTER, into="change")
-            self._force("change")
+            self._merge(Plain.CHATTER, into=Intent.CHANGE)
+            self._force(Intent.CHANGE)
         if _opens_as_a_note(ctx, text):
-            self._merge("remove", "reset", "forget", into=Plain.STATEMENT)
+            self._merge(Intent.REMOVE, Intent.RESET, Intent.FORGET, into=Plain.STATEMENT)
 
     def _weigh_refusals(self, likeliest: str) -> None:
         # "No no, undo that" opens as a refusal does.
         if likeliest == Plain.FORBID and _ends_in_undo(self._ctx, self._text):
-            self._force("undo")
-        if likeliest in ("no", Plain.FORBID) and objects_to_appointment(self._ctx, self._text):
-            self._force("undo")
+            self._force(Intent.UNDO)
+        if likeliest in (Intent.NO, Plain.FORBID) and objects_to_appointment(self._ctx, self._text):
+            self._force(Intent.UNDO)
 
     def _asks_about_a_note(self) -> bool:
         """Whether, taken as a question, it has a subject that some note is about."""
@@ -224,47 +207,7 @@ class Situation:
 
 def objects_to_appointment(ctx: Context, refusal: str) -> bool:
     """A few words of refusal take back the reminder just made of a bare appointment."""
-    return ctx.frame.intent == "appointment" and len(words(refusal)) <= _LONGEST_OBJECTION
-
-
-def of_words(ctx: Context, parse: Parse, vocabulary: Vocabulary) -> float:
-    """A command needs a word that tells it, and strange words count against showing."""
-    sentence, command = parse.sentence, parse.command
-    assert command is not None
-    intent = sentence.intent
-    if intent in _FOLLOW_UPS or intent not in vocabulary.known:
-        return 0.0
-    timeless = without_times(sentence, ctx.lang)
-    said = words(timeless)
-    if command.acts_on:
-        is_asked_for = timeless != sentence or vocabulary.is_told(intent, said)
-        return 0.0 if is_asked_for or sentence.confidence > _LIKELY else -_UNTOLD_ACTION
-    is_change = command.effect is not Effect.READS and not command.erases
-    if is_change and vocabulary.is_told(intent, said):
-        return 0.0
-    kinds = ctx.registry.kinds_of(command.feature)
-    own = {word for thing in ctx.things(said, kinds) for word in words(thing.group)}
-    names_own = any(matching.closeness(term, own) for term in matching.terms(timeless, ctx.lang))
-    # A place whose zone is known tells its command as well as any verb.
-    is_told = names_own or vocabulary.is_told(intent, said) or bool(sentence.slot("place"))
-    has_time = timeless != sentence
-    if is_change:
-        if is_told or ":" in timeless or "\n" in sentence:
-            return 0.0
-        if {span.kind for span in dates.spans(sentence, ctx.lang)} == {"day"}:
-            return -_ONLY_DATED
-        return -_ONLY_TIMED if has_time else -_UNTOLD_CHANGE
-    elsewhere = {*own, *words(" ".join(sentence.slots(*sentence.tagged)))}
-    terms = [term.word for term in matching.terms(timeless, ctx.lang, without=elsewhere)]
-    unknown = min(len(vocabulary.unknown(intent, terms)), _MOST_UNKNOWN)
-    if intent in _OPEN_ENDED:
-        if sentence.confidence > _VERY_LIKELY:  # then they are only the owner's story
-            unknown = 0
-        weight = _OPEN_ENDED[intent] - unknown * _UNKNOWN_IN_OPEN_ENDED
-        is_told |= has_time and (len(terms) <= 1 or mood.is_question(sentence))
-    else:
-        weight = _ACCOUNTED_FOR - unknown * _UNKNOWN_WORD
-    return weight if is_told or intent == "help" else weight - _UNTOLD_SHOWING
+    return ctx.frame.intent == Intent.APPOINTMENT and len(words(refusal)) <= _LONGEST_OBJECTION
 
 
 def _opens_as_a_note(ctx: Context, text: str) -> bool:

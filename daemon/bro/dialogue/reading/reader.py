@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from bro.dialogue import lessons
-from bro.dialogue.reading import corrections, ellipsis, evidence, sparing
+from bro.dialogue.reading import corrections, ellipsis, evidence, plain, sparing, telling
 from bro.dialogue.reading.binding import bind, read_arguments
 from bro.dialogue.reading.clauses import split_requests
 from bro.dialogue.reading.parse import Parse, Via
@@ -15,13 +15,13 @@ from bro.features.command import Call, Effect
 from bro.features.context import Context
 from bro.language import dates, matching, mood
 from bro.language.margin import NO_COMMAND, decide
-from bro.language.sentence import Plain, Sentence
+from bro.language.sentence import Intent, Plain, Sentence
 from bro.language.wordlists import listed
 from bro.models.embedder import Embedder
 from bro.models.intents.wording import Scores
 from bro.text import words
 
-AGREEING = {"yes": True, "no": False}
+AGREEING: dict[str, bool] = {Intent.YES: True, Intent.NO: False}
 
 _LONGEST_READ = 1000
 _BATCH = 128
@@ -29,19 +29,14 @@ _MEANING_WEIGHT = 0.55
 # From this probability, the wording alone settles it and the embedder is not woken.
 _SURE = 0.99
 # A remark that names a day is easily taken for one of these, and would not be kept.
-_SURE_OF_A_DAY = {"agenda": 0.999, "appointment": 0.999}
+_SURE_OF_A_DAY: dict[str, float] = {Intent.AGENDA: 0.999, Intent.APPOINTMENT: 0.999}
 _CONSIDERED = 0.01
 _NAMED_BAN = math.expm1(evidence.NAMES_A_THING)
 _OVERRULING = 0.7
 _UNSURE_NAME = 0.6
 _UNSURE_BARE_NAME = 0.9
-# Keeping a note too many costs less than losing one.
-_KEEPING_BIAS = 2.0
-# A whole sentence with no word that asks is kept, unless it is this likely to be a question.
-_LONGEST_FRAGMENT = 5
-_SURE_QUESTION = 0.9
 # With no such thing, these are a mistake to report. "Paid the rent" is then only a jotting.
-_NEEDS_ITS_THING = {"remove", "skip", "suspend"}
+_NEEDS_ITS_THING = {Intent.REMOVE, Intent.SKIP, Intent.SUSPEND}
 _NO_REQUEST = {*Plain, NO_COMMAND, *AGREEING}
 
 
@@ -105,7 +100,7 @@ class Reader:
 
     def _forbidding(self, ctx: Context, text: str) -> Parse:
         is_objection = evidence.objects_to_appointment(ctx, text)
-        bound = bind(ctx, Sentence(text, "undo")) if is_objection else None
+        bound = bind(ctx, Sentence(text, Intent.UNDO)) if is_objection else None
         if bound:
             return bound[0]
         return _unwanted_reminder(ctx, text) or Parse(Sentence(text, Plain.FORBID))
@@ -130,7 +125,6 @@ class Reader:
         return Parse(sentence, Via.PATTERN, command, [call])
 
     def _weigh(self, ctx: Context, text: str, chances: dict[str, float]) -> Parse:
-        plain = self._plain_sentence(ctx, text, chances)
         parses: dict[str, Parse] = {}
         names_a_thing = False
         weights = {NO_COMMAND: sum(chances.get(each, 0) for each in _NO_REQUEST) + 1e-9}
@@ -145,7 +139,7 @@ class Reader:
             # Two intents that come to the same thing do not compete.
             name = next((each for each in parses if _are_alike(parses[each], parse)), intent)
             parses.setdefault(name, parse)
-            by_words = evidence.of_words(ctx, parse, self._embedder.wording.vocabulary)
+            by_words = telling.weight(ctx, parse, self._embedder.wording.vocabulary)
             weight = chances[intent] * math.exp(evidence.NAMES_A_THING * is_named + by_words)
             weights[name] = weights.get(name, 0) + weight
             names_a_thing |= is_named
@@ -155,24 +149,25 @@ class Reader:
         chosen = decide(scores, self._embedder.thresholds)
         if chosen.command is not None:
             parse = parses[chosen.command]
-            if chosen.command == "rec" and not chosen.is_sure:  # it is kept either way
+            if chosen.command == Intent.REC and not chosen.is_sure:  # it is kept either way
                 return Parse(Sentence(text, Plain.STATEMENT), margin=chosen.margin)
             via = Via.MARGIN if chosen.is_sure else Via.CLOSE_CALL
             return replace(parse, via=via, margin=chosen.margin)
         likeliest = _likeliest(chances)
         tag = partial(self._sentence, ctx)
-        if likeliest == "more" and (again := ellipsis.asked_again(ctx, text, tag)):
+        if likeliest == Intent.MORE and (again := ellipsis.asked_again(ctx, text, tag)):
             return Parse(again, margin=chosen.margin)
-        if plain.intent == Plain.QUESTION:
-            plain = ellipsis.completed(ctx, plain, tag)
+        sentence = self._plain_sentence(ctx, text, chances)
+        if sentence.intent == Plain.QUESTION:
+            sentence = ellipsis.completed(ctx, sentence, tag)
         is_lost = likeliest in _NEEDS_ITS_THING and chances[likeliest] > 0.5
-        return Parse(plain, margin=chosen.margin, is_lost=is_lost)
+        return Parse(sentence, margin=chosen.margin, is_lost=is_lost)
 
     def _bind(self, ctx: Context, sentence: Sentence) -> tuple[Parse, bool] | None:
         if bound := bind(ctx, sentence):
             return bound
         earlier = ctx.frame.intent
-        if sentence.intent == "more" and earlier not in _NO_REQUEST:
+        if sentence.intent == Intent.MORE and earlier not in _NO_REQUEST:
             # "And on Friday?" asks for whatever was last asked for.
             return bind(ctx, Sentence(sentence, earlier, sentence.tagged, sentence.confidence))
         if earlier and self._names_nothing(ctx, sentence):
@@ -182,14 +177,14 @@ class Reader:
         return None
 
     def _names_nothing(self, ctx: Context, sentence: Sentence) -> bool:
-        if sentence.intent == "change":
+        if sentence.intent == Intent.CHANGE:
             return self._has_a_doubtful_name(ctx, sentence)
-        if sentence.intent != "remove":
+        if sentence.intent != Intent.REMOVE:
             return False
         # "Delete it, her father is paying": the order is whole before its reason begins.
         order, *reasons = mood.clauses(sentence)
         is_whole = len(matching.terms(order, ctx.lang)) <= 1 and bool(reasons)
-        return is_whole and self.likeliest(order, ctx.lang)[0] in ("remove", "undo")
+        return is_whole and self.likeliest(order, ctx.lang)[0] in (Intent.REMOVE, Intent.UNDO)
 
     def _has_a_doubtful_name(self, ctx: Context, sentence: Sentence) -> bool:
         """The tagger takes an unknown word, such as a piece of slang, for a thing's name."""
@@ -205,35 +200,8 @@ class Reader:
         return surety < (_UNSURE_NAME if is_named else _UNSURE_BARE_NAME)
 
     def _plain_sentence(self, ctx: Context, text: str, chances: Mapping[str, float]) -> Sentence:
-        """What the text is if it is no command."""
-        if mood.agrees(text) is not None:  # to nothing that is open
-            return Sentence(text, Plain.CHATTER)
-        is_question = mood.is_question(text)
-        weights = {str(each): chances.get(each, 0.0) for each in Plain}
-        # A reading that could not be carried out leaves either a question or something to keep.
-        for intent in chances.keys() - weights.keys():
-            commands = ctx.registry.by_intent.get(intent, ())
-            if intent in (*AGREEING, "undo", "keep_that"):
-                weights[Plain.CHATTER] += chances[intent]
-            elif is_question or any(each.effect is Effect.READS for each in commands):
-                weights[Plain.QUESTION] += chances[intent]
-            else:
-                weights[Plain.STATEMENT] += chances[intent]
-        jotting = max(Plain.STATEMENT, Plain.PASTED, key=weights.__getitem__)
-        weights[jotting] = weights.pop(Plain.STATEMENT) + weights.pop(Plain.PASTED)
-        total = sum(weights.values())
-        leaning = dict(weights)
-        if jotting is Plain.STATEMENT and text.rstrip().endswith("?"):
-            leaning[jotting] /= _KEEPING_BIAS**2
-        elif len(words(text)) > _LONGEST_FRAGMENT and not mood.hints_at_a_question(text):
-            if weights[Plain.QUESTION] < _SURE_QUESTION:
-                leaning[jotting] += leaning.pop(Plain.QUESTION)
-            leaning[jotting] *= _KEEPING_BIAS
-        elif _likeliest(weights) != Plain.QUESTION:
-            leaning[jotting] *= _KEEPING_BIAS
-        intent = _likeliest(leaning)
-        tagged = self._sentence(ctx, text, Plain.QUESTION).tagged
-        return Sentence(text, intent, tagged, weights[intent] / total)
+        intent, confidence = plain.kind_of(ctx, text, chances)
+        return Sentence(text, intent, self._sentence(ctx, text, Plain.QUESTION).tagged, confidence)
 
     def _sentence(
         self,
@@ -246,7 +214,9 @@ class Reader:
         slots = sparing.slots(self._embedder.wording, text[:_LONGEST_READ], ctx.lang, intent)
         sentence = Sentence(text, intent, slots, confidence, given)
         is_a_rewording = (
-            intent == "change" and not given and not dates.spans(text[:_LONGEST_READ], ctx.lang)
+            intent == Intent.CHANGE
+            and not given
+            and not dates.spans(text[:_LONGEST_READ], ctx.lang)
         )
         return corrections.grounded(ctx, sentence) if is_a_rewording else sentence
 
@@ -255,7 +225,7 @@ def _unwanted_reminder(ctx: Context, ban: str) -> Parse | None:
     """ "Don't remind me of the plumber" may mean one that is already set. BRO asks."""
     if listed("reminding").isdisjoint(words(ban)) or mood.is_question(ban):
         return None
-    parse, is_named = bind(ctx, Sentence(ban, "remove")) or (None, False)
+    parse, is_named = bind(ctx, Sentence(ban, Intent.REMOVE)) or (None, False)
     if parse is None or not is_named or len(parse.calls) != 1:
         return None
     is_a_reminder = parse.calls[0].command.acts_on == "reminder"
@@ -284,8 +254,13 @@ def _is_overruled(ctx: Context, parse: Parse, chances: Mapping[str, float]) -> b
     if chances[likeliest] < _OVERRULING or likeliest in parse.command.intents:
         return False
     if likeliest in _NO_REQUEST:
-        return "remind" in parse.command.intents and likeliest in (Plain.QUESTION, Plain.FORBID)
-    if parse.command.erases and likeliest == "list_show":  # it asks first, and shows what would go
+        return Intent.REMIND in parse.command.intents and likeliest in (
+            Plain.QUESTION,
+            Plain.FORBID,
+        )
+    if (
+        parse.command.erases and likeliest == Intent.LIST_SHOW
+    ):  # it asks first, and shows what would go
         return False
     # "Add wax to watch 1" says itself that it is about no list.
     tagged = (ctx.registry.tags.get(word, ()) for word in words(parse.sentence)[1:])

@@ -11,7 +11,7 @@ from bro.features.context import Context
 from bro.features.ports import PROMPT_TOPIC
 from bro.language import dates, matching
 from bro.language.matching import Term
-from bro.language.sentence import Sentence
+from bro.language.sentence import Intent, Sentence
 from bro.language.wordlists import listed, ordinals
 from bro.store.exchanges import Frame
 from bro.text import words
@@ -29,7 +29,7 @@ _MOST_CANDIDATES = 6
 _LONGEST_DIGRESSION = 2
 _DIGRESSION_SECONDS = 10 * MINUTE
 _LONGEST_DATED = 1000
-_NAMED_BY_TIME = ("remove", "complete", "change")
+_NAMED_BY_TIME = (Intent.REMOVE, Intent.COMPLETE, Intent.CHANGE)
 _NUMBER = re.compile(r"(?<![\w.,:])\d{1,6}(?![\w:]|[.,]\d)")
 
 
@@ -125,7 +125,9 @@ class _Search:
     def _leaves_an_hour_unread(self, meant: list[Thing]) -> bool:
         """Then one of those named is more likely to be moved than removed."""
         has_an_hour = dates.scan(self._sentence, self._ctx.lang).hour is not None
-        return self._sentence.intent == "remove" and has_an_hour and not self._at_the_time(meant)
+        return (
+            self._sentence.intent == Intent.REMOVE and has_an_hour and not self._at_the_time(meant)
+        )
 
     def _also_said(self, meant: list[Thing]) -> list[Thing]:
         """What is enumerated along with those, in case the tagger stopped short."""
@@ -201,7 +203,9 @@ class _Search:
         names_another = self._sentence.intent in _NAMED_BY_TIME and set(shown).isdisjoint(dated)
         takes_all = matching.means_all(self._timeless)
         if dated and (self._is_kind_named or not shown or names_another):
-            is_several = (self._is_kind_named or takes_all) and self._sentence.intent != "change"
+            is_several = (
+                self._is_kind_named or takes_all
+            ) and self._sentence.intent != Intent.CHANGE
             return replace(Reference(dated) if is_several else self._one_of(dated), is_by_name=True)
         if self._is_kind_named and takes_all:
             return Reference(self._things)
@@ -229,7 +233,7 @@ class _Search:
     def _before_a_digression(self) -> list[Thing]:
         """A new time is for what was just set, if the messages since have had no time in them."""
         ctx = self._ctx
-        if self._sentence.intent != "change" or self._timeless == self._sentence:
+        if self._sentence.intent != Intent.CHANGE or self._timeless == self._sentence:
             return []
         for frame in ctx.frames(_LONGEST_DIGRESSION + 1):
             # What BRO has asked about since is likelier to be meant.
@@ -255,7 +259,7 @@ class _Search:
     def _at_the_time(self, things: Sequence[Thing]) -> list[Thing]:
         """Those on the day and at the hour named. In a change, that is the time being left."""
         lang = self._ctx.lang
-        if self._sentence.intent != "change":
+        if self._sentence.intent != Intent.CHANGE:
             named: dates.Mention | None = dates.scan(self._sentence, lang)
             on_the_day = self._on_the_day(things)
         else:

@@ -4,12 +4,12 @@ import math
 from itertools import pairwise
 
 from bro.language import dates, matching, mood
-from bro.language.sentence import Plain
+from bro.language.sentence import Intent, Plain
 from bro.language.wordlists import listed
 from bro.models.intents.wording import Wording
 from bro.text import words
 
-_SPARING = ("remove", "complete", "change")
+_SPARING = (Intent.REMOVE, Intent.COMPLETE, Intent.CHANGE)
 _FEWEST_WORDS = 4
 _UNLIKELY = 0.15
 _LIKELY = 0.5
@@ -43,11 +43,11 @@ def _spares(wording: Wording, clause: str, lang: str, intent: str) -> bool:
     if not mood.is_negated(clause):
         if _says_it_stays(clause):
             return True
-        is_a_sentence = len(words(clause)) >= _FEWEST_WORDS and intent != "change"
+        is_a_sentence = len(words(clause)) >= _FEWEST_WORDS and intent != Intent.CHANGE
         return is_a_sentence and _takes_away(wording, clause, lang) < _UNLIKELY
-    if intent == "complete" or mood.forbids(clause):
+    if intent == Intent.COMPLETE or mood.forbids(clause):
         return True
-    if intent == "change":  # but "not Friday" is part of the change
+    if intent == Intent.CHANGE:  # but "not Friday" is part of the change
         return "thing" in wording.slots(clause, lang, intent) and not dates.spans(clause, lang)
     return wording.likeliest(clause, lang)[0] == Plain.FORBID
 
@@ -59,4 +59,4 @@ def _says_it_stays(clause: str) -> bool:
 def _takes_away(wording: Wording, clause: str, lang: str) -> float:
     """How likely it is to remove a thing or to tick it off, which are easily confused."""
     scores = wording.scores(clause, lang)
-    return math.exp(scores["remove"]) + math.exp(scores["complete"])
+    return math.exp(scores[Intent.REMOVE]) + math.exp(scores[Intent.COMPLETE])

@@ -5,12 +5,22 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from bro.language.examples import Example
-from bro.language.sentence import Plain
+from bro.language.sentence import Intent, Plain
 from bro.models.intents.wording import JOIN
 
 TWO_REQUESTS = "two"
 
-_NEVER_PAIRED = {*Plain, "", "yes", "no", "undo", "more", "keep_that", "appointment", TWO_REQUESTS}
+_NEVER_PAIRED = {
+    *Plain,
+    "",
+    Intent.YES,
+    Intent.NO,
+    Intent.UNDO,
+    Intent.MORE,
+    Intent.KEEP_THAT,
+    Intent.APPOINTMENT,
+    TWO_REQUESTS,
+}
 _LINKED_SHARE = 0.15
 _SLIP_CHANCE = 0.08
 _SHORTEST_SLIPPED = 5
