@@ -225,6 +225,12 @@ class Mention:
         is_a_year = self.month is None and self.months_ahead is None
         return replace(mention, day=model.day, month=model.month if is_a_year else self.month)
 
+    def in_place_of_the_denied(self) -> "Mention":
+        """With the denied day as the one that it counts from: "not tomorrow, the day after"."""
+        if self.denied and self.offset and self.offset.days and not self.is_dated:
+            return replace(self, **self.denied[-1].day_part, denied=())
+        return self
+
     def set_days(self, days: int) -> None:
         """Say that it is that many `days` ahead, and note if that contradicts the rest."""
         self.is_contradictory |= self.is_delay or self.days not in (None, days)

@@ -160,6 +160,8 @@ def _moved(ctx: Context, reminder: Reminder, change: dates.Change) -> Reminder:
     if change.number is not None and change.is_by and reminder.counted_from is not None:
         to = dates.Mention(phrases=1, length=dates.Length(seconds=change.number * MINUTE))
         change = replace(change, to=to, number=None)  # "10 more"
+    if reminder.due is None:
+        change = replace(change, is_added=False)  # no ring is left to keep
     is_for_all = to.repeats or change.is_for_good or change.is_added
     is_for_all |= dates.extends(dates.Plan(ctx.said_at(), reminder.series), change)
     window = DAY / 2 if change.is_later or reminder.due is None else HOUR

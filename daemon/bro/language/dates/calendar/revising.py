@@ -154,6 +154,8 @@ def _revised_once(
 ) -> Plan:
     to = change.to.like(old)
     if to.excepted and not (to.is_dated or to.repeats):  # "at 6, except on Sundays"
+        if not any(each.weekdays for each in to.excepted):
+            raise UnclearTime("time_missing")  # "but not tomorrow" makes no series
         to = replace(to, every=(1, DAY))
     if to.is_dated or to.weekdays or to.start:
         return _on_another_day(old, replace(change, to=to), now, lang, usual)

@@ -3,15 +3,17 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from bro.clock import DAY
+from bro.clock import DAY, MINUTE
 from bro.language.dates.grammar import GRAMMAR
 from bro.language.dates.mention import Length, Mention
 from bro.language.dates.parsing.chart import Chart
+from bro.language.dates.parsing.denials import may_deny
 from bro.language.dates.parsing.doubts import Doubts
 from bro.language.dates.parsing.languages import Parse, parse
 from bro.language.dates.parsing.merging import merged
 from bro.language.dates.parsing.phrases import CORRECTING
-from bro.language.dates.parsing.roles import Roles, roles_in
+from bro.language.dates.parsing.pointers import pointing
+from bro.language.dates.parsing.roles import Roles, roles_in, roles_of_a_denial
 from bro.language.dates.parsing.runs import Run
 from bro.language.dates.parsing.words import Words
 
@@ -20,10 +22,12 @@ _RANGES = ("weekday_range", "day_range")
 _SMALL = (
     *("filler", "correction", "same_time", "same_day", "the", "on", "of", "at", "loose_at", "for"),
     *("and", "link", "about", "roughly", "during", "more", "until", "to", "too", "adding"),
-    *("for_good", "just"),
+    *("for_good", "just", "again"),
 )
 _KEPT = ("same_time", "same_day")
+_NUMBERS = ("digits", "cardinal")
 _LARGEST_NUMBER = 240
+_FEWEST_MINUTES = 5
 
 
 @dataclass(frozen=True)
@@ -84,8 +88,13 @@ def change(text: str, lang: str | None = None) -> Change | None:
     parsed = parse(text, lang, is_answer=True, without=(*_RANGES, "denial"))
     words = parsed.words
     roles = roles_in(words, parsed.runs)
+    if may_deny(words):
+        with_denials = parse(text, lang, is_answer=True, without=_RANGES)
+        if (replacing := roles_of_a_denial(with_denials.words, with_denials.runs)) is not None:
+            parsed, words, roles = with_denials, with_denials.words, replacing
     number = _bare_number(words, roles)
-    if number is not None and number > 24:  # "twenty five" is not 20:05
+    adds_minutes = number is not None and _adds_a_number(words)
+    if adds_minutes or (number is not None and number > 24):  # "twenty five" is not 20:05
         roles = replace(roles, new=[])
     if not roles.new and number is None:
         return None
@@ -93,18 +102,42 @@ def change(text: str, lang: str | None = None) -> Change | None:
     to = _with_the_rest(parsed, to, roles.new, roles.others)
     is_ahead = to.offset is not None and to.offset.roughly <= 0 and not to.is_dated
     is_signed = any(words.starts(run.start, "sign") for run in roles.new)
+    is_by = words.holds("adding") or any(words.follows(run.start, "by") for run in roles.new)
+    is_again = _opens_with_again(words) and (to.is_timed or to.is_dated)
     return Change(
-        to if roles.new else Mention(),
+        to if roles.new else _so_many_minutes(number if adds_minutes else None),
         old=_combined(roles.old) if roles.old else None,
         number=number,
         is_earlier=words.holds("earlier"),
         is_later=words.holds("postponing") or words.holds("later"),
-        is_by=words.holds("adding") or any(words.follows(run.start, "by") for run in roles.new),
+        is_by=is_by and not is_again,
         is_a_lead=is_ahead and not (words.holds("sooner") or is_signed),
         is_bare=not to.rest if number is None else _is_only_a_number(words),
         is_for_good=words.holds("for_good"),
-        is_added=words.holds("too"),
+        is_added=is_again or (words.holds("too") and not adds_minutes),
     )
+
+
+def _adds_a_number(words: Words) -> bool:
+    """As "another 15" and "15 more" do."""
+    closing = words.back(len(words), "adding")
+    if closing < len(words) and words.follows(closing, *_NUMBERS):
+        return True
+    numbers = (each for each in range(len(words)) if words.starts(each, *_NUMBERS))
+    return any(words.follows(each, "adding") for each in numbers)
+
+
+def _so_many_minutes(number: int | None) -> Mention:
+    """Nothing for "another 2", which may be hours or days."""
+    if number is None or number < _FEWEST_MINUTES:
+        return Mention()
+    return Mention(phrases=1, length=Length(seconds=number * MINUTE))
+
+
+def _opens_with_again(words: Words) -> bool:
+    """As "and again at 8" does, unlike "remind me again at 8"."""
+    opening = words.past_all(0, *CORRECTING, "and")
+    return words.holds("again", 0, opening + 1) and words.holds("and", 0, opening)
 
 
 def _as_a_target(words: Words, to: Mention) -> Mention:
@@ -131,6 +164,7 @@ def _bare_number(words: Words, roles: Roles) -> int | None:
     if any(each.is_dated or each.names_only_minutes for each in mentions):
         return None
     taken = {place for run in roles.others for place in range(run.start, run.end)}
+    taken |= pointing(words, is_answer=True)
     numbers = [number for place, number in _numbers_in(words) if place not in taken]
     return numbers[0] if len(numbers) == 1 and numbers[0] <= _LARGEST_NUMBER else None
 

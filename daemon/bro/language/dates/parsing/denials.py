@@ -8,11 +8,12 @@ from bro.language.dates.parsing.words import Words
 
 Phrases = dict[int, list[Phrase]]  # by the token at which they start
 
+_DENYING = frozenset(("not", "but", "not_after"))
 _PLURALS = ("plural_weekday", "weekends", "working_days", "habitual")
 
 
 def may_deny(words: Words) -> bool:
-    return any(words.holds(each) for each in ("not", "but", "not_after"))
+    return not all(map(_DENYING.isdisjoint, words.starting))
 
 
 def with_denials_settled(words: Words, phrases: Phrases) -> Phrases:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from bro.language.dates.mention import Mention
 from bro.language.dates.parsing.languages import Parse
 from bro.language.dates.parsing.phrases import CORRECTING, is_possessive, opens
+from bro.language.dates.parsing.pointers import pointing
 from bro.language.dates.parsing.runs import Run, past_glue
 from bro.language.dates.parsing.tokens import binds
 from bro.language.dates.parsing.zones import (
@@ -47,6 +48,7 @@ class Doubts:
         self._used = used
         self._taken = {place for run in used for place in range(run.start, run.end)}
         self._loose = set(range(len(parse.words))) - self._taken - set(plain)
+        self._loose -= pointing(parse.words, is_answer=False)
         self._lacks_day = not (mention.is_dated or mention.repeats)
         self._lacks_hour = mention.hour is None and not mention.seconds
         has_zone = mention.zone is not None or mention.utc_offset is not None
@@ -102,6 +104,11 @@ class Doubts:
         if words.starts(start, *_AFTER_A_TIME) or start in self._foreign:
             return start
         if self._is_derived(start) or self._is_taken_back(start):
+            return start
+        is_a_bare_rhythm = self._mention.repeats and not (
+            self._mention.is_timed or self._mention.step
+        )
+        if is_a_bare_rhythm and words.starts(start, "therefore"):  # "it rains all week, so…"
             return start
         if self._narrows_its_day(run, start):
             return start
@@ -167,8 +174,12 @@ class Doubts:
         is_corrected = words.holds("correction", place, end) and following in self._loose
         if not is_corrected or not self._is_time_like(following):
             return False
-        is_a_label = words.starts(following, *_NUMBERS) and not words.is_pause(following + 1)
-        return self._mention.is_delay or not is_a_label  # "no 5 bus"
+        if self._mention.is_delay or not words.starts(following, *_NUMBERS):
+            return True
+        if words.is_pause(following + 1) or following + 1 in self._taken:
+            return True
+        is_a_label = words.starts(place, "numbering") and place - 1 in self._taken  # "no 5 bus"
+        return not is_a_label and not words.is_counted(following + 1)
 
     def _narrows_its_day(self, run: Run, place: int) -> bool:
         """As in "the Monday of Fair week", unlike "remind me on Monday of the bill"."""

@@ -96,10 +96,8 @@ def opens_with_unknown_words(text: str, lang: str | None = None) -> str:
 
 def _settled(words: Words, mention: Mention, used: Sequence[Run]) -> Mention:
     """With what only the whole text can tell."""
+    mention = mention.in_place_of_the_denied()
     offset = mention.offset
-    if offset and offset.days and mention.denied and not mention.is_dated:
-        # "Not tomorrow, the day after"
-        mention = replace(mention, **mention.denied[-1].day_part, denied=())
     if offset and offset.roughly > 0 and not mention.is_dated and not mention.repeats:
         is_later = any(_counts_from_now(words, run) for run in used)
         if is_later and not (mention.is_timed and offset.seconds):

@@ -7,6 +7,7 @@ from bro.language.dates.grammar import GRAMMAR
 from bro.language.dates.grammar.clock import EARLIEST_PLAIN_HOUR
 from bro.language.dates.mention import MONTH, Mention
 from bro.language.dates.parsing.chart import Chart
+from bro.language.dates.parsing.pointers import pointing
 from bro.language.dates.parsing.words import Words
 from bro.language.dates.parsing.zones import may_be_an_offset
 
@@ -45,11 +46,13 @@ def phrases_in(words: Words, without: Collection[str], is_answer: bool) -> dict[
     chart = Chart(GRAMMAR, words)
     symbols = [each for each in (*SURE, *WEAK, *GUESSED, *SOLITARY) if each not in without]
     found: dict[int, list[Phrase]] = {}
+    pointers = pointing(words, is_answer)
     for start in range(len(words)):
         phrases = [
             _in_context(words, Phrase(symbol, start, end, mention.but(phrases=1)), is_answer)
             for symbol in chart.possible(symbols, start)
             for end, mention in chart.readings(symbol, start)
+            if not pointers or pointers.isdisjoint(range(start, end))
         ]
         if kept := [each for each in phrases if each is not None]:
             found[start] = kept

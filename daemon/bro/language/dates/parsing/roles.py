@@ -1,7 +1,7 @@
 """Which of a correction's times is the new one, which the old, and which only explains."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bro.language.dates.mention import Mention
 from bro.language.dates.parsing.merging import merged
@@ -39,8 +39,36 @@ def roles_in(words: Words, runs: Sequence[Run]) -> Roles:
     return Roles(new, old, reasons)
 
 
+def roles_of_a_denial(words: Words, runs: Sequence[Run]) -> Roles | None:
+    """Those of "not tomorrow, Monday". None if the `runs` say anything less plain."""
+    if len(runs) != 1 or len(runs[0].mention.denied) != 1:
+        return None
+    [run] = runs
+    [old] = run.mention.denied
+    if old.is_timed or old.repeats or run.mention.repeats:
+        return None
+    if len(run.phrases) == 1 and not words.starts(run.start, "not"):  # "mañana no"
+        return Roles([], [replace(run, mention=old)], [])
+    new = run.mention.in_place_of_the_denied()
+    if not new.is_dated:
+        return None
+    return Roles([replace(run, mention=new.but(denied=()))], [replace(run, mention=old)], [])
+
+
+def _explains_a_move(words: Words, run: Run, runs: Sequence[Run]) -> bool:
+    """As the rhythm of "it rains all week, so put it off a week" does."""
+    moves = (each for each in runs if each.start > run.end and not each.mention.repeats)
+    return run.mention.repeats and any(
+        words.holds("therefore", run.end, each.start)
+        and bool(each.mention.length or each.mention.offset or each.mention.is_dated)
+        for each in moves
+    )
+
+
 def _is_a_reason(words: Words, run: Run, runs: Sequence[Run]) -> bool:
     """Whether it stands in a clause that explains a time outside that clause."""
+    if _explains_a_move(words, run, runs):
+        return True
     start = run.start
     while start > 0 and not words.follows(start, "because", *_STOPS):
         start -= 1

@@ -22,7 +22,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeVar
 
-from bro.language.dates.parsing.templates import expand
+from bro.language.dates.templates import expand
 
 Build = TypeVar("Build", bound=Callable[..., object])
 Classes = int  # a set of classes of words, with a bit for each

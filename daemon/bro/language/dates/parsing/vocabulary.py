@@ -9,8 +9,8 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from bro.language.dates.parsing.templates import expand
 from bro.language.dates.parsing.tokens import spellings
+from bro.language.dates.templates import expand
 from bro.text import fold
 
 _LOCALES = Path(__file__).parents[2] / "locales"
