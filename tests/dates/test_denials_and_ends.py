@@ -50,6 +50,8 @@ ASKED = {
     "end": "en every Sunday 6pm cook for the rest of the week"
     "| en plan the rest of the week every Monday at 9am"
     "| en every day at 8am for the rest of the summer",
+    "included": "en daily 8am until Friday (Friday included)"
+    "| fr chaque jour à 8h jusqu'à vendredi, jeudi exclu",
     "rhythm": "es a las 20 enviar el informe diario",
 }
 
@@ -113,3 +115,16 @@ SUBJECTS = {
 def test_a_subject_may_hold_the_same_words(lang, text, subject):
     assert rings(plan(text, lang), 1) == ["03-10 09:00", "end"]
     assert dates.extract(text, lang).rest == subject
+
+
+REPEATED_ENDS = {
+    "03-10 08:00, 03-11 08:00, end": "en daily 8am until Thursday, Thursday included"
+    "| en daily 8am until March 11, including the 11th"
+    "| fr chaque jour à 8h jusqu'à jeudi, jeudi inclus"
+    "| es cada día a las 8 hasta el jueves, incluido el jueves",
+}
+
+
+@pytest.mark.parametrize(("lang", "text", "meant"), cases(REPEATED_ENDS))
+def test_an_end_that_is_said_again_is_the_same_end(lang, text, meant):
+    assert rings(plan(text, lang), 3) == meant.split(", ")

@@ -87,6 +87,15 @@ def _until_the_eve(day: Mention) -> Mention:
     return Mention(until=replace(day, offset=(day.offset or Length()) + Length(days=-1)))
 
 
+rule.alias("any_limit", "{limit}", "[<the>] {numbered}")
+
+
+@rule("ending", "{day:last_day} [,] ({again:any_limit} <inclusive>|<including> {again:any_limit})")
+def _through_that_day(day: Mention, again: Mention) -> Mention | None:
+    """ "Until Friday, Friday included"."""
+    return _through(day) if again.filled().items() <= day.filled().items() else None
+
+
 @rule("ending", "<until> {time:any_hour}")
 def _until_an_hour(time: Mention) -> Mention | None:
     is_bare_number = set(time.filled()) == {"hour"}

@@ -216,6 +216,8 @@ class Doubts:
             return True
         if words.starts(place, "before") and words.follows(place, "cue"):
             return not self._mention.is_delay and self._mention.offset is None
+        if self._mention.until and words.starts(place, "inclusive", "including", "exclusive"):
+            return self._is_beside_a_day(place)
         if self._mention.repeats and words.starts(place, *_BOUNDS):
             return words.starts(place, "until") or self._leads_to_a_time(place, *_BOUNDS)
         if self._hints_at_a_rhythm(place) or self._may_be_a_part_of_today(place):
@@ -229,6 +231,12 @@ class Doubts:
         if self._mention.repeats and words.starts(place, "unread"):
             return words.follows(words.back(place, "the"), *_PREPOSITIONS)
         return self._lacks_hour and self._names_an_hour(place)
+
+    def _is_beside_a_day(self, place: int) -> bool:
+        """As in "until Friday (Monday included)". That day is then no start of the series."""
+        end = self._words.past(place, "inclusive", "including", "exclusive")
+        days = (each for run in self._used for each in run.phrases if each.mention.is_dated)
+        return any(each.end == place or each.start == end for each in days)
 
     def _hints_at_a_rhythm(self, place: int) -> bool:
         """As "always remind me" and "three weeks in a row" do, of a time that rings once."""

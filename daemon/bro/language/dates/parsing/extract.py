@@ -6,7 +6,6 @@ from typing import Literal
 
 from bro.language.dates.mention import WEEK, Length, Mention
 from bro.language.dates.parsing.choosing import Choice
-from bro.language.dates.parsing.denials import may_deny
 from bro.language.dates.parsing.doubts import Doubts
 from bro.language.dates.parsing.languages import Parse, parse
 from bro.language.dates.parsing.phrases import Phrase, correction_before
@@ -29,7 +28,8 @@ class Span:
 def spans(text: str, lang: str | None = None) -> list[Span]:
     """Each phrase of a `text` in `lang` that speaks of time, past or future. It never raises."""
     parsed = parse(text, lang)
-    if may_deny(parsed.words):  # the "not" of "9, not 8" tells what a sentence asks for
+    if any(run.mention.denied for run in parsed.runs):
+        # The "not" of "9, not 8" is left out of its span, since it tells what a sentence asks for.
         parsed = parse(text, lang, without=("denial",))
     phrases = (phrase for run in parsed.runs for phrase in run.phrases)
     return [_span(parsed.words, each) for each in phrases]
