@@ -60,7 +60,7 @@ def load_settings(
         values = _merged(
             values, _inherited(model, tables) if guest and file == files[0] else tables
         )
-    environment = _environment(model)
+    environment, mistaken = _environment(model)
     values = _merged(values, _inherited(model, environment) if guest else environment)
     values = _merged(values, overrides or {})
 
@@ -71,7 +71,6 @@ def load_settings(
             problems = (_explain(each, model, texts, environment) for each in error.errors())
             raise InputError("\n".join(dict.fromkeys(problems))) from None
 
-    mistaken = {}
     for name in sorted(model.outside_tables & values.keys()):
         try:
             validated({name: values[name]})
@@ -85,13 +84,33 @@ def load_settings(
     return settings
 
 
-def _environment(model: type[Settings]) -> Json:
-    """Searching it for every field is slow, so this first looks for a table's name."""
+class _Variables(EnvSettingsSource):
+    """One that cannot be read spoils only its own table, if that is an outside feature's."""
+
+    def __init__(self, model: type[Settings]) -> None:
+        super().__init__(model)
+        self.mistaken: dict[str, str] = {}
+        self._outside = model.outside_tables
+
+    def prepare_field_value(self, field_name: str, *arguments: Any, **options: Any) -> Any:
+        try:
+            return super().prepare_field_value(field_name, *arguments, **options)
+        except ValueError as error:
+            if field_name not in self._outside:
+                raise
+            self.mistaken[field_name] = f"a BRO_{field_name.upper()} variable is wrong: {error}"
+            return None
+
+
+def _environment(model: type[Settings]) -> tuple[Json, dict[str, str]]:
+    """Its tables, and the mistakes in those of outside features."""
+    # Searching it for every field is slow, so this first looks for a table's name.
     prefixes = tuple(f"BRO_{table}".upper() for table in model.model_fields)
     if not any(name.upper().startswith(prefixes) for name in os.environ):
-        return {}
+        return {}, {}
+    variables = _Variables(model)
     try:
-        return EnvSettingsSource(model)()
+        return variables(), variables.mistaken
     except SettingsError as error:
         raise InputError(f"a BRO_ variable of the environment is wrong: {error}") from None
 

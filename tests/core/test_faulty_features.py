@@ -218,6 +218,16 @@ def test_a_mistake_in_its_settings_skips_that_feature_alone(services, table, cau
     assert started.settings.dm.ttl_days == 3
 
 
+def test_so_does_a_variable_that_cannot_be_read(services, monkeypatch):
+    monkeypatch.setenv("BRO_PROBE", "many")
+    started = services()
+    assert "BRO_PROBE variable" in started.registry_for(started.settings).skipped["probe"]
+
+
+def test_a_use_given_by_its_name_alone_is_named(load, package):
+    assert "list of `Use`" in load(Feature("probe", package, uses=["memory.keep"])).skipped["probe"]
+
+
 def test_a_mistake_in_bros_own_settings_is_still_refused(services):
     with pytest.raises(InputError, match=r"dm\.ttl_days") as refused:
         services(probe={"hours": "many"}, dm={"ttl_days": "many"})

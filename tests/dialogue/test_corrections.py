@@ -11,19 +11,18 @@ async def hour_of(local, text):
     return (await reminders(local))[text][11:16]
 
 
-@pytest.mark.parametrize(
-    "between",
-    [
-        ["the spare key is with Omar"],
-        ["#list"],
-        ["hang on"],
-        ["add soap to the shopping list", "the spare key is with Omar"],
-    ],
-)
+@pytest.mark.parametrize("between", ["#list", "hang on", "add soap to the shopping list"])
 async def test_a_new_time_reaches_the_reminder_across_a_digression(local, between):
-    await say_all(local, FERNS, *between, "make that 6pm")
+    await say_all(local, FERNS, between, "make that 6pm")
     assert await hour_of(local, "water the ferns") == "18:00"
-    assert not {"make that 6pm", "hang on"} & set(await notes(local))
+    assert await notes(local) == []
+
+
+async def test_across_a_note_it_asks_first(local):
+    question = await say_all(local, FERNS, "the spare key is with Omar", "make that 6pm")
+    assert "water the ferns" in question and await hour_of(local, "water the ferns") == "16:00"
+    await local.say("yes")
+    assert await hour_of(local, "water the ferns") == "18:00"
 
 
 @pytest.mark.parametrize(
@@ -32,14 +31,14 @@ async def test_a_new_time_reaches_the_reminder_across_a_digression(local, betwee
     ids=["has its own time", "is too long"],
 )
 async def test_but_not_if_the_digression(local, between):
-    await say_all(local, FERNS, *between, "make that 6pm")
+    assert "ferns" not in await say_all(local, FERNS, *between, "make that 6pm")
     assert await hour_of(local, "water the ferns") == "16:00"
 
 
 async def test_nor_long_after(local):
     await local.say(FERNS)
     local.clock.now += 3600
-    await say_all(local, "the spare key is with Omar", "make that 6pm")
+    await say_all(local, "#list", "make that 6pm")
     assert await hour_of(local, "water the ferns") == "16:00"
 
 
@@ -124,6 +123,45 @@ async def test_giving_up_needs_no_question(local_with, lang, reminder, sentence)
     local = await local_with(owner={"lang": lang})
     await say_all(local, reminder, sentence)
     assert await reminders(local) == {} and await notes(local) == []
+
+
+@pytest.mark.parametrize(
+    ("lang", "sentence"),
+    [
+        ("en", "never mind, that's fine, thanks"),
+        ("en", "never mind, keep it"),
+        ("fr", "laisse tomber le coiffeur"),
+        ("fr", "oublie le pain"),
+        ("es", "da igual, está bien así"),
+        ("es", "déjalo así"),
+    ],
+)
+async def test_what_only_opens_as_giving_up_takes_nothing_back(local_with, lang, sentence):
+    local = await local_with(owner={"lang": lang})
+    await say_all(local, FERNS, sentence)
+    assert "water the ferns" in await reminders(local)
+
+
+@pytest.mark.parametrize(
+    ("lang", "goes", "stays", "sentence"),
+    [
+        ("fr", "garde de Léo", "piscine", "annule la garde de Léo, la piscine reste"),
+        ("fr", "garde de Léo", "dentiste", "annule la garde de Léo, j'ai le dentiste"),
+        ("en", "hotel stay", "plumber", "cancel the hotel stay, the plumber is coming"),
+        ("en", "still life class", "gym", "cancel the still life class, the gym stays"),
+    ],
+)
+async def test_a_name_that_seems_to_say_it_stays_goes(local_with, lang, goes, stays, sentence):
+    local = await local_with(owner={"lang": lang})
+    await say_all(local, f"#remind 2027-02-01 09:00 {goes}", f"#remind 2027-02-02 09:00 {stays}")
+    await local.say(sentence)
+    assert list(await reminders(local)) == [stays]
+
+
+@pytest.mark.parametrize("sentence", ["Joan not Jean obviously", "not call Jean yet"])
+async def test_a_trailing_word_replaces_nothing(local, sentence):
+    await say_all(local, "remind me tomorrow at 4pm to call Jean", sentence)
+    assert set(await reminders(local)) <= {"call Jean", "call Joan", "call Jean (Joan)"}
 
 
 async def test_giving_up_on_another_thing_spares_the_last(local):

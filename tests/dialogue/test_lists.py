@@ -61,6 +61,8 @@ async def test_every_change_can_be_undone_in_turn(local):
         ("en", ["#list diy move rope to boat"]),
         ("en", ["move the rope to the boat list"]),
         ("en", ["add rope to the diy list", "oops put it on the boat list instead"]),
+        ("en", ["move the rope to the boat list but leave the glue"]),
+        ("en", ["put the rope on the boat list instead, not the glue"]),
         ("fr", ["déplace rope dans la liste boat"]),
         ("es", ["mueve rope de diy a boat"]),
     ],
@@ -99,3 +101,26 @@ async def test_sentences_that_look_like_one_another(local, sentence, diy, boat):
 async def test_a_move_that_is_no_lists_can_answer_a_question(local):
     await say_all(local, "#list todo add", "move the car to the garage")
     assert await waiting(local) == {"todo": ["move the car to the garage"]}
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "#list work add move sofa to garage",
+        "add buy milk for the night shift to the work list",
+        "add milk jugs to the work list, not the shopping list",
+        "add tick spray to the shopping list",
+        "move Sam to work",
+        "move the milk to after work",
+    ],
+)
+async def test_what_only_has_the_words_of_a_move_or_a_tick_is_neither(local, sentence):
+    await say_all(local, "#list work add pens", "#list shopping add spray, milk")
+    assert "no list named" not in await local.say(sentence)
+    assert (await waiting(local))["shopping"][:2] == ["spray", "milk"]
+
+
+async def test_a_move_takes_the_longest_name(local):
+    await say_all(local, "#list party add cups", "#list shopping add milk, almond milk", "#help")
+    await local.say("move the almond milk to the party list")
+    assert await waiting(local) == {"party": ["cups", "almond milk"], "shopping": ["milk"]}

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from string import Formatter
 
 from bro.errors import nearest
@@ -80,8 +81,8 @@ def _unknown_values(file: Json, english: Json) -> Iterator[str]:
         if key not in originals:
             yield f"en.toml has no reply {key}{_advice(key, originals)}"
             continue
-        for name in sorted(names - {"count"}):
-            if f"{{{name}" not in str(originals[key]):
+        with suppress(ValueError):  # the English is named in its own turn
+            for name in sorted(names - _placeholders(originals[key]) - {"count"}):
                 yield f"the reply {key} has {{{name}}}, which the English has not"
 
 

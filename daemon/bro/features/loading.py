@@ -11,6 +11,7 @@ from bro.errors import BroError
 from bro.features.command import Command
 from bro.features.feature import Feature
 from bro.features.registry import Registry, templates
+from bro.features.uses import Use
 from bro.features.work import Operation
 from bro.language.examples import first_mistake
 from bro.language.grammar import Template
@@ -58,6 +59,8 @@ def _check(feature: object, others: Sequence[Feature]) -> None:
     if not isinstance(feature, Feature):
         raise BroError(f"its entry point names a {type(feature).__name__}, and not a Feature")
     _check_names(feature, others)
+    if not all(isinstance(each, Use) for each in feature.uses):
+        raise BroError("its uses must be a list of `Use`")
     _check_sentences(feature)
     _check_migrations(feature, others)
     if feature.settings:

@@ -103,12 +103,13 @@ def is_joined(text: str, lang: str) -> bool:
     return not listed("conjunctions", lang).isdisjoint(words(text))
 
 
-def without_talk(text: str, lang: str) -> str:
+def without_asides(text: str, lang: str) -> str:
     """`text` from its first word that names something in `lang` to its last."""
     pieces = text.split()
-    while pieces and not terms(pieces[0], lang, without=listed("talk")):
+    opening = listed("apologies") | listed("asides", lang)
+    while pieces and not terms(pieces[0], lang, without=opening):
         del pieces[0]
-    closing = listed("talk") | listed("small_talk", lang) | listed("yes", lang)
+    closing = opening | listed("small_talk", lang) | listed("yes", lang)
     while pieces and not terms(pieces[-1], lang, without=closing):
         del pieces[-1]
     return " ".join(pieces).strip(",.;:!?")

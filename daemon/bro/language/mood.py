@@ -75,10 +75,20 @@ def forbids(text: str) -> bool:
 
 
 def gives_up(text: str) -> bool:
-    """Whether `text` opens with words such as "never mind", after a "no" or not."""
-    openings = "|".join(map(re.escape, listed("no") | listed("talk")))
-    pattern = rf"(?:(?:{openings})\W+)*{expression('withdrawing')}\b"
-    return re.match(pattern, fold(text)) is not None
+    """Whether `text` only says "never mind", with or without a reason."""
+    opening = "|".join(map(re.escape, listed("no") | listed("apologies")))
+    found = re.match(rf"(?:(?:{opening})\W+){{0,3}}{expression('withdrawing')}\b", fold(text))
+    if found is None:
+        return False
+    rest = words(found.string[found.end() :])
+    return not rest or rest[0] in listed("reasons")
+
+
+def is_content(text: str) -> bool:
+    """Whether `text` says to leave things as they are, as "never mind, keep it" does."""
+    said = words(text)
+    is_withdrawal = re.search(rf"\b{expression('withdrawing')}\b", fold(text)) is not None
+    return is_withdrawal and not listed("content").isdisjoint(said)
 
 
 def joints(text: str) -> list[tuple[int, int]]:

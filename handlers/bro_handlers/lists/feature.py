@@ -25,29 +25,6 @@ feature = Feature("lists", "bro_handlers.lists", migrations=store.MIGRATIONS)
 _LONGEST_NAME = 60
 
 
-# Before `add`, which would take the same sentences.
-@feature.command(
-    "list_move",
-    "{name} <move> {items} <to> {target}",
-    tag="list",
-    effect=Effect.WRITES,
-    intents=["change", "list_add"],
-    from_sentence=moving.read,
-)
-def move(
-    ctx: Context, target: str, name: str = "", items: str = "", *, numbers: Sequence[int] = ()
-) -> Answer:
-    named = naming.existing(ctx, target)
-    chosen = _meant(ctx, name, items, numbers)
-    there = {tuple(words(item.text)): item for item in store.items(ctx.db, named.id)}
-    arrived = [there.get(tuple(words(item.text)), item) for item in chosen]
-    _remember(ctx, list({*chosen, *arrived}))
-    store.remove(ctx.db, [item.id for item in chosen])
-    store.write(ctx.db, [replace(item, list=named.id, done=False) for item in arrived])
-    shown = [("item", item.id) for item in arrived]
-    return _changed(ctx, "moved", named, [item.text for item in chosen], shown)
-
-
 @feature.command(
     "list_add",
     "{name} <add>[:] [{items}]",
@@ -129,6 +106,29 @@ def swap(
     named = _remember(ctx, [old])
     store.write(ctx.db, [replace(old, text=text, done=False)])
     return _changed(ctx, "replaced", named, [f"{old.text} → {text}"], [("item", old.id)])
+
+
+# After the others, since an item may itself be "move the sofa to the garage".
+@feature.command(
+    "list_move",
+    "{name} <move> {items} <to> {target}",
+    tag="list",
+    effect=Effect.WRITES,
+    intents=["change", "list_add"],
+    from_sentence=moving.read,
+)
+def move(
+    ctx: Context, target: str, name: str = "", items: str = "", *, numbers: Sequence[int] = ()
+) -> Answer:
+    named = naming.existing(ctx, target)
+    chosen = _meant(ctx, name, items, numbers)
+    there = {tuple(words(item.text)): item for item in store.items(ctx.db, named.id)}
+    arrived = [there.get(tuple(words(item.text)), item) for item in chosen]
+    _remember(ctx, list({*chosen, *arrived}))
+    store.remove(ctx.db, [item.id for item in chosen])
+    store.write(ctx.db, [replace(item, list=named.id, done=False) for item in arrived])
+    shown = [("item", item.id) for item in arrived]
+    return _changed(ctx, "moved", named, [item.text for item in chosen], shown)
 
 
 def preview_clear(ctx: Context, name: str) -> Preview:

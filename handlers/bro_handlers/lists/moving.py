@@ -7,32 +7,56 @@ from bro_handlers.lists.store import Item, Named
 
 
 def read(ctx: Context, sentence: Sentence) -> dict[str, Json] | None:
-    """It must name one list that the items are not on, and say that they leave theirs."""
-    said = words(sentence)
-    named = [each for each in store.lists(ctx.db) if naming.is_said(ctx, each, said)]
-    items = _items(ctx, sentence, named) if named else []
+    """It says "move" or "instead", names items and lists that exist, and nothing else.
+
+    One other word makes it an addition, or an errand: "add milk for the night shift to work".
+    """
+    if naming.listed(ctx, "moving").isdisjoint(words(sentence)):
+        return None
+    named = [each for each in store.lists(ctx.db) if naming.is_said(ctx, each, words(sentence))]
+    order = _without_what_is_spared(ctx, sentence, named)
+    if mood.is_negated(order):
+        return None
+    terms = _other_terms(ctx, order, named)
+    waiting = [item for item in store.items(ctx.db) if not item.done]
+    if terms:
+        items = _exactly(ctx, terms, waiting)
+    else:
+        items = [item for item in waiting if ("item", item.id) in ctx.frame.things]
     targets = [each for each in named if all(item.list != each.id for item in items)]
     if not items or len(targets) != 1:
-        return None
-    denies_their_list = len(named) > 1 and mood.is_negated(sentence)
-    if not (denies_their_list or naming.says(ctx, "moving", sentence)):
         return None
     return {"target": targets[0].name, "numbers": [item.id for item in items]}
 
 
-def _items(ctx: Context, sentence: Sentence, named: list[Named]) -> list[Item]:
-    """Those named or, if it names nothing but lists, those just shown."""
-    names = {word for each in named for word in words(each.name)}
-    said = [word for word in words(sentence) if word not in names]
-    waiting = [item for item in store.items(ctx.db) if not item.done]
-    found = [item for item in waiting if _is_said(ctx, item, said)]
-    if found:
-        texts = {tuple(words(item.text)) for item in found}
-        return found if len(texts) == len(found) else []  # one text on two lists: which?
-    if any(matching.terms(each, ctx.lang) for each in sentence.slots("item", "new")):
-        return []
-    return [item for item in waiting if ("item", item.id) in ctx.frame.things]
+def _without_what_is_spared(ctx: Context, sentence: str, named: list[Named]) -> str:
+    """As "but leave the eggs" is, after the last list."""
+    *clauses, last = mood.clauses(sentence)
+    spares = mood.is_negated(last) or not naming.listed(ctx, "leaving").isdisjoint(words(last))
+    names_a_list = any(naming.is_said(ctx, each, words(last)) for each in named)
+    return ", ".join(clauses) if clauses and spares and not names_a_list else sentence
 
 
-def _is_said(ctx: Context, item: Item, said: list[str]) -> bool:
-    return matching.coverage(matching.terms(item.text, ctx.lang), said) >= matching.INFLECTED
+def _other_terms(ctx: Context, sentence: str, named: list[Named]) -> list[matching.Term]:
+    """What it names besides the lists and the move."""
+    known = {
+        *naming.listed(ctx, "moving"),
+        *naming.listed(ctx, "putting"),
+        *ctx.registry.kind_words,
+    }
+    known.update(words(" ".join(each.name for each in named)))
+    return matching.terms(matching.without_asides(sentence, ctx.lang), ctx.lang, without=known)
+
+
+def _exactly(ctx: Context, terms: list[matching.Term], waiting: list[Item]) -> list[Item]:
+    """The items that those terms name, each term once. None if one is left over, or fits two."""
+    left = {term.word for term in terms}
+    names = {item: {term.word for term in matching.terms(item.text, ctx.lang)} for item in waiting}
+    found = []
+    # "Almond milk" before "milk".
+    for item in sorted(waiting, key=lambda each: -len(names[each])):
+        if names[item] and names[item] <= left:
+            left -= names[item]
+            found.append(item)
+    has_a_twin = any(list(names.values()).count(names[item]) > 1 for item in found)
+    return [] if left or has_a_twin else found

@@ -74,10 +74,9 @@ def items_named(ctx: Context, text: str, among: Sequence[Item]) -> list[Item]:
     return chosen
 
 
-def says(ctx: Context, kind: str, text: str) -> bool:
-    """Whether the text holds one of the `[words]` of that kind, in any language."""
-    known = words(" ".join(ctx.feature.catalog.everywhere("words", kind)))
-    return not set(known).isdisjoint(words(text))
+def listed(ctx: Context, kind: str) -> set[str]:
+    """The folded `[words]` of that kind, in every language."""
+    return set(words(" ".join(ctx.feature.catalog.everywhere("words", kind))))
 
 
 def says_list(ctx: Context, text: str) -> bool:

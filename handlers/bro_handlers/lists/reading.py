@@ -4,7 +4,7 @@ import re
 
 from bro.api import Context, Json, Sentence, matching
 from bro.text import words
-from bro_handlers.lists import naming, store
+from bro_handlers.lists import moving, naming, store
 
 Arguments = dict[str, Json] | None
 
@@ -13,6 +13,8 @@ _BULLET = re.compile(r"^\s*[-•*]\s*(\S.*)$", re.MULTILINE)
 
 
 def addition(ctx: Context, sentence: Sentence) -> Arguments:
+    if moving.read(ctx, sentence):
+        return None
     last = naming.last_used(ctx)
     is_continuation = sentence.intent == "more"
     if is_continuation and (last is None or not ctx.frame.command.startswith("list_")):
@@ -141,11 +143,12 @@ def _items(ctx: Context, sentence: Sentence, is_continuation: bool) -> list[str]
 def _joined_to(ctx: Context, sentence: Sentence, span: str) -> list[str]:
     """What an "and" joins to an item at the end of the sentence, if the tagger has missed it."""
     rest = sentence.rpartition(span)[2]
-    _, *others = matching.split_items(f"{span}{rest}", ctx.lang) or [""]
-    if len(others) != 1 or not matching.is_joined(rest, ctx.lang):
+    pieces = matching.split_items(span + rest, ctx.lang)
+    if len(pieces) != 2 or not matching.is_joined(rest, ctx.lang):
         return []
-    named = matching.without_talk(others[0], ctx.lang)
-    tagged = words(" ".join(sentence.slots(*sentence.tagged)))
-    terms = matching.terms(named, ctx.lang, without={*tagged, *matching.asking_words()})
-    is_only_a_name = 0 < len(terms) == len(words(named)) <= _LONGEST_MISSED
-    return [named] if is_only_a_name and not naming.says_list(ctx, named) else []
+    last = matching.without_asides(pieces[1], ctx.lang)
+    if not last or len(words(last)) > _LONGEST_MISSED or naming.says_list(ctx, last):
+        return []
+    taken = {*words(" ".join(sentence.slots(*sentence.tagged))), *matching.asking_words()}
+    names = [term.word for term in matching.terms(last, ctx.lang, without=taken)]
+    return [last] if names == words(last) else []

@@ -11,6 +11,7 @@ from bro_handlers.memory import notes
 part = Part()
 
 _LONGEST_CORRECTION = 6
+_LONGEST_CODE = 40
 _ALIKE = 0.5
 
 
@@ -24,11 +25,7 @@ def read_correction(ctx: Context, sentence: Sentence) -> dict[str, Json] | None:
     """ "The code is now 9054" is a new fact and no correction: the old note stays as it was."""
     new, old = sentence.slot("new"), sentence.slot("old")
     terms = matching.terms(sentence, ctx.lang)
-    figures = [
-        figure
-        for figure in re.findall(r"\w*\d\w*", sentence)
-        if figure.isdecimal() or not dates.spans(figure, ctx.lang)  # "6pm" is no code
-    ]
+    figures = [each for each in re.findall(r"\w+", sentence) if _is_a_code(each, ctx.lang)]
     if new is None and len(figures) == 1 and len(terms) <= 2:  # "4417, sorry"
         return {"text": figures[0], "old": ""}
     is_brief = len(terms) <= _LONGEST_CORRECTION
@@ -105,6 +102,13 @@ def corrected(text: str, old: str, new: str) -> str:
             return f"{text} → {new}"
         target = next(piece for piece in pieces if piece[0] == alike[0])
     return text[: target.start()] + new + text[target.end() :]
+
+
+def _is_a_code(word: str, lang: str) -> bool:
+    """As "4417" and "B72" are, and "6pm" is not."""
+    if len(word) > _LONGEST_CODE or not _has_digit(word):
+        return False
+    return word.isdecimal() or not dates.spans(word, lang)
 
 
 def _has_digit(text: str) -> bool:

@@ -12,32 +12,40 @@ from bro.language.sentence import Sentence
 from bro.language.wordlists import expression, listed
 from bro.text import Folded, words
 
-_LONGEST_NEW = 3
-_WORD = re.compile(r"\S+")
+_LONGEST = 100
+_MOST_NEW_WORDS = 3
 
 
 def grounded(ctx: Context, sentence: Sentence) -> Sentence:
     """With its `old` and `new` words, if the tagger has missed them and the thing tells them."""
-    things = ctx.frame.things
-    thing = ctx.thing(things[0]) if len(things) == 1 and not sentence.slots("new") else None
+    shown = ctx.frame.things
+    if len(shown) != 1 or sentence.slots("new") or len(sentence) > _LONGEST:
+        return sentence
+    thing, following = ctx.thing(shown[0]), _after_the_denial(sentence, ctx.lang)
     if thing is None:
         return sentence
-    folded = Folded(sentence)
-    cue = re.search(rf"\b{expression('replacing')}", folded.text)
-    if cue is None:
-        return sentence
     own = {*words(thing.text), *listed("articles")}
-    following = _WORD.findall(sentence[folded.position(cue.end()) :])
     wrong = list(takewhile(lambda each: own.issuperset(words(each)), following))
-    old = matching.without_talk(" ".join(wrong), ctx.lang)
-    new = matching.without_talk(" ".join(_replacement(following[len(wrong) :], old)), ctx.lang)
-    if not old or not 0 < len(new.split()) <= _LONGEST_NEW:
+    old = matching.without_asides(" ".join(wrong), ctx.lang)
+    new = _replacement(following[len(wrong) :], old, thing.text, ctx.lang)
+    if not (old and new):
         return sentence
     return Sentence(sentence, sentence.intent, {"old": [old], "new": [new]}, sentence.confidence)
 
 
-def _replacement(following: list[str], old: str) -> list[str]:
-    """A name replaces a name, and what comes after it is only talk."""
-    if old[:1].isupper() and any(each[0].isupper() for each in following[:1]):
-        return list(takewhile(lambda each: each[0].isupper(), following))
-    return following
+def _after_the_denial(text: str, lang: str) -> list[str]:
+    """The words after an opening "not" or "instead of". In "Joan not Jean", none is new."""
+    folded = Folded(text)
+    denial = re.search(rf"\b{expression('replacing')}", folded.text)
+    if denial is None or matching.without_asides(folded.text[: denial.start()], lang):
+        return []
+    return text[folded.position(denial.end()) :].split()
+
+
+def _replacement(following: list[str], old: str, whole: str, lang: str) -> str:
+    """A name replaces a name, and a few words replace a whole short text. Nothing else is sure."""
+    if old.istitle():
+        return " ".join(takewhile(str.istitle, following)).strip(",.;:!")
+    new = matching.without_asides(" ".join(following), lang)
+    is_whole = words(old) == words(whole)
+    return new if is_whole and len(new.split()) <= _MOST_NEW_WORDS else ""

@@ -44,6 +44,7 @@ class Situation:
         self._wording = wording
         self._frame = ctx.frame
         self._timeless = without_times(text, ctx.lang)
+        self._has_a_time = self._timeless != text
         self._weights: dict[str, float] = {}
 
     def weighed(self, chances: Mapping[str, float]) -> dict[str, float]:
@@ -84,10 +85,13 @@ class Situation:
             self._favour(intent, log_odds)
         if likeliest == Intent.UNDO and self._names_an_earlier_thing():
             self._merge(Intent.UNDO, into=Intent.REMOVE)
-        if likeliest in _GIVING_UP and self._gives_up():
-            self._merge(*_GIVING_UP, into=Intent.UNDO)
+        if mood.is_content(self._text):
+            self._merge(Intent.UNDO, Intent.REMOVE, Intent.NO, into=Plain.CHATTER)
+            return
         if not self._follows_a_dated_thing():
             return
+        if likeliest in _GIVING_UP and self._gives_up():
+            self._merge(*_GIVING_UP, into=Intent.UNDO)
         if likeliest == Intent.NO and len(words(self._text)) > 1:  # nothing was asked
             self._merge(Intent.NO, into=Intent.UNDO)
         change = dates.change(self._text, self._ctx.lang)
@@ -95,7 +99,7 @@ class Situation:
             return
         beside = matching.terms(change.to.rest, self._ctx.lang)
         is_brief = len(beside) <= _MOST_WORDS_BESIDE_A_TIME
-        if is_brief or self._timeless != self._text:
+        if is_brief or self._has_a_time:
             self._favour(Plain.STATEMENT, -_RETIMING)
         if is_brief:
             self._merge(Intent.NO, Plain.CHATTER, into=Intent.CHANGE)
@@ -116,19 +120,17 @@ class Situation:
 
     def _gives_up(self) -> bool:
         """In "forget it, we are eating out", the rest is a reason if it names nothing."""
-        if len(self._frame.things) != 1 or not mood.gives_up(self._text):
+        if self._has_a_time or not mood.gives_up(self._text):
             return False
         terms = matching.terms(self._text, self._ctx.lang)
         things = self._ctx.things([term.word for term in terms])
         names = words(" ".join(f"{each.text} {each.group}" for each in things))
-        is_of_a_kind = any(term.word in self._ctx.registry.kind_words for term in terms)
-        is_named = is_of_a_kind or any(matching.closeness(term, names) for term in terms)
-        return not is_named and not matching.means_all(self._text) and self._timeless == self._text
+        return not any(matching.closeness(term, names) for term in terms)
 
     def _ticks_an_item(self) -> bool:
         """ "Cross out the glue on my list" is built as "put the glue on my list"."""
         said = words(self._text)
-        if listed("ticking").isdisjoint(said[:2]):
+        if listed("ticking").isdisjoint(said[:1]):
             return False
         names = (
             matching.terms(each.text, self._ctx.lang) for each in self._ctx.things(said, ["item"])
@@ -141,7 +143,7 @@ class Situation:
 
     def _weigh_times(self, likeliest: str) -> None:
         text, lang, frame = self._text, self._ctx.lang, self._frame
-        if self._timeless == text:
+        if not self._has_a_time:
             # With no day to show, an agenda is the list of what is coming.
             self._merge(Intent.AGENDA, into=Intent.REMINDERS)
             is_a_bare_hour = "?" not in text and dates.answer(text, lang).is_whole
@@ -155,7 +157,7 @@ class Situation:
 
     def _weigh_notes(self) -> None:
         ctx, text = self._ctx, self._text
-        if self._timeless == text and self._is_about_a_note(text):
+        if not self._has_a_time and self._is_about_a_note(text):
             # "Remind me of my member number" asks for it now.
             self._merge(Intent.REMIND, Plain.REQUEST, into=Plain.QUESTION)
             self._favour(Plain.QUESTION, NAMES_A_THING)
@@ -225,6 +227,6 @@ def _ends_in_undo(ctx: Context, text: str) -> bool:
 
 def _is_a_bare_correction(text: str, lang: str) -> bool:
     """As "no it's 4521": a refusal or an apology, and then one figure."""
-    openers = listed("no") | listed("talk")
+    openers = listed("no") | listed("apologies")
     said, terms = words(text), matching.terms(text, lang, without=openers)
     return bool(said) and said[0] in openers and len(terms) == 1 and not terms[0].word.isalpha()

@@ -196,7 +196,7 @@ class _Search:
             number = self._ctx.replied_to(kind)
             if number is not None and (quoted := self._find((kind, number))):
                 return Reference([quoted], is_by_name=True)
-        shown = self._found(self._frame) or self._before_a_digression()
+        shown = self._found(self._frame)
         said = words(self._timeless)
         dated = self._at_the_time(self._things)
         # For a pause or a skip, a day is more likely what is asked than which one is meant.
@@ -213,7 +213,9 @@ class _Search:
         is_someone_elses = self._is_kind_named and any(term.is_name for term in self._terms)
         if is_someone_elses or self._names_another_group(shown):
             return Reference()
-        among = shown or (self._things if self._is_kind_named else [])
+        if not (shown or self._is_kind_named):
+            return self._before_a_digression()
+        among = shown or self._things
         if among and not listed("last").isdisjoint(said):
             return Reference([among[-1]])
         ranks = [ordinals()[word] for word in said if word in ordinals()]
@@ -230,21 +232,26 @@ class _Search:
     def _found(self, frame: Frame) -> list[Thing]:
         return [thing for topic in frame.things if (thing := self._find(topic))]
 
-    def _before_a_digression(self) -> list[Thing]:
+    def _before_a_digression(self) -> Reference:
         """A new time is for what was just set, if the messages since have had no time in them."""
-        ctx = self._ctx
-        if self._sentence.intent != Intent.CHANGE or self._timeless == self._sentence:
-            return []
+        ctx, has_a_time = self._ctx, self._timeless != self._sentence
+        if self._sentence.intent != Intent.CHANGE or not has_a_time:
+            return Reference()
+        is_sure = True
         for frame in ctx.frames(_LONGEST_DIGRESSION + 1):
             # What BRO has asked about since is likelier to be meant.
             if ctx.now() - frame.at > _DIGRESSION_SECONDS or frame.thing(PROMPT_TOPIC):
                 break
             if dated := [thing for thing in self._found(frame) if thing.dates]:
-                return dated if frame.has_changed and len(dated) == 1 else []
-            texts = (thing.text for thing in map(ctx.thing, frame.things[:1]) if thing)
-            if any(dates.spans(text[:_LONGEST_DATED], ctx.lang) for text in texts):
+                if len(dated) > 1 or not frame.has_changed:
+                    break
+                return Reference(dated) if is_sure else Reference(candidates=dated)
+            made = [thing for thing in map(ctx.thing, frame.things[:1]) if thing]
+            if any(dates.spans(thing.text[:_LONGEST_DATED], ctx.lang) for thing in made):
                 break
-        return []
+            # "Dinner with Paul", and then "no, Tuesday": the time may be for the note.
+            is_sure = is_sure and not frame.thing("note")
+        return Reference()
 
     def _names_another_group(self, shown: Sequence[Thing]) -> bool:
         said = words(" ".join(self._sentence.slots("list")))
