@@ -128,3 +128,21 @@ REPEATED_ENDS = {
 @pytest.mark.parametrize(("lang", "text", "meant"), cases(REPEATED_ENDS))
 def test_an_end_that_is_said_again_is_the_same_end(lang, text, meant):
     assert rings(plan(text, lang), 3) == meant.split(", ")
+
+
+TOLD = {
+    "decir que no voy ni hoy ni mañana": "es a las 18 decir que no voy ni hoy ni mañana",
+    "dire à Paul que je viens pas demain": "fr à 18h dire à Paul que je viens pas demain",
+    "tell Ana I can't do Monday": "en at 6pm tell Ana I can't do Monday",
+    "tell Ana sorry, I can't do Monday": "en at 6pm tell Ana sorry, I can't do Monday",
+    "decir a Ana que los lunes no": "es a las 18 decir a Ana que los lunes no"
+    "| es cada día a las 18 decir a Ana que los lunes no",
+    "dire que je viens jamais le lundi": "fr chaque jour à 8h dire que je viens jamais le lundi",
+}
+
+
+@pytest.mark.parametrize(("lang", "text", "subject"), cases(TOLD))
+def test_a_denial_that_the_subject_may_say_stays_in_it_and_is_asked_about(lang, text, subject):
+    assert dates.extract(text, lang).rest == subject
+    with pytest.raises(dates.UnclearTime):
+        plan(text, lang)

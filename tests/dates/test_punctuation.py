@@ -26,7 +26,6 @@ READ = {
     "2028-03-10 09:00": "en Fri. Mar. 10, 2028 | en 10 Mar. 2028 9am | en Mar. 10th., 2028, 9am"
     "| fr ven. 10 mars 2028 à 9 h. | es vie., 10 de mzo. de 2028 a las 9",
     "2028-03-10 17:00": "en Fri., Mar. 10, 2028 at 5 p.m.",
-    "09-04 09:00": "es el 4 de set. a las 9",
     "03-11 09:00": "fr apr.-demain à 9h | es pdo. mañana a las 9",
     "03-15 09:00": "fr lun. proch. à 9h | es el próx. lun. a las 9",
     "03-10 15:00": "fr demain apr.-midi à 3h",
@@ -46,7 +45,7 @@ ASKED = {
     "length": "en in 3 days and 2 weeks | en in 1 yr. 2 mo. 3 wks. 4 d. | fr dans 1 an, 2 m.",
     "year": "en Fri Mar 10 17:00:00 2028 | en 3 May - 2028, 5pm",
     "abbreviation": "en tomorrow aft. at 7 | en Wedn. 5pm | es el 4 de sbre. a las 9"
-    "| fr demain a.-m. à 3h",
+    "| fr demain a.-m. à 3h | es el 4 de set. a las 9",
 }
 
 
@@ -61,6 +60,8 @@ SUBJECTS = {
     "fix the UTC bug": "en tomorrow 9am fix the UTC bug",
     "move the server to UTC": "en tomorrow 9am move the server to UTC",
     "call +33 6 12 34 56 78": "en tomorrow 9am call +33 6 12 34 56 78",
+    "comprar 1 set de toallas": "es a las 18 comprar 1 set de toallas",
+    "ir a c/ 2 de Mayo": "es mañana a las 9 ir a c/ 2 de Mayo",
     "20 pushups": "en in 5 min. 20 pushups",
 }
 

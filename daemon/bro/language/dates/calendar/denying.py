@@ -12,16 +12,22 @@ from bro.language.dates.mention import Mention
 
 def check_the_hour(mention: Mention) -> None:
     """Raises `UnclearTime` if an hour is denied, and no other is plainly named."""
-    is_plain = mention.period is not None or mention.is_24h or (mention.hour or 0) > 12
-    for denied in mention.denied:
-        if not denied.is_timed or mention.seconds:
-            continue
-        is_the_same = (denied.hour, denied.minute) == (mention.hour, mention.minute)
-        is_the_same &= mention.period in (None, denied.period)
-        if not mention.is_timed or (is_the_same and not denied.is_dated):
-            raise UnclearTime("time_missing")
-        if denied.period and not is_plain and (denied.hour is None or denied.period != "am"):
-            raise UnclearTime("time_missing")  # "at 8, not in the morning", "not at 7pm, at 8"
+    if mention.seconds:
+        return
+    if any(each.is_timed and not _replaces_the_hour(mention, each) for each in mention.denied):
+        raise UnclearTime("time_missing")
+
+
+def _replaces_the_hour(mention: Mention, denied: Mention) -> bool:
+    if not mention.is_timed:
+        return False
+    has_its_figure = (mention.hour, mention.minute) == (denied.hour, denied.minute)
+    if has_its_figure and mention.period in (None, denied.period) and not denied.is_dated:
+        return False
+    if mention.period is not None or mention.is_24h or (mention.hour or 0) > 12:
+        return True
+    # Its half of the day is open, and that of "at 8, not in the morning" may be the denied one.
+    return denied.period is None or (denied.period == "am" and denied.hour is not None)
 
 
 def with_exceptions(mention: Mention) -> Mention:
@@ -38,6 +44,8 @@ def with_exceptions(mention: Mention) -> Mention:
 
 def check_the_day(mention: Mention, rings: Sequence[datetime], now: datetime, lang: str) -> None:
     """Raises `UnclearTime` if a day is denied, and no other is named or a ring falls on it."""
+    if not mention.is_dated and any(each.weekdays for each in mention.denied):
+        raise UnclearTime("time_missing").offering(spell(rings[0]))
     dated = [each for each in mention.denied if each.is_dated]
     if not dated:
         return

@@ -78,8 +78,7 @@ def _with_its_rhythm(mention: Mention) -> Mention:
     if mention.excepted and mention.names_a_day and not has_an_end:  # "on Friday, not today"
         are_days = all(each.names_a_day or each.weekdays for each in mention.excepted)
         return replace(mention, excepted=()) if are_days else mention
-    skips_weekdays = not mention.is_dated and any(each.weekdays for each in mention.denied)
-    if (has_an_end or mention.excepted or skips_weekdays) and mention.is_timed:
+    if (has_an_end or mention.excepted) and mention.is_timed:
         return replace(mention, every=(1, DAY))
     if mention.start is not None and mention.more_hours:
         return replace(mention, every=(1, DAY))

@@ -17,6 +17,7 @@ Weekdays = tuple[int, ...]
     "rhythm",
     "<every> [{count:number}|{count:other}] {unit}",
     "<every> {count:ordinal} {unit}",
+    "<every_short> {count:number} ({unit}|{unit:short_unit})",
     "<every> {count:number} {unit:short_unit}",
     "<article> {unit} <out_of> {count:number}",
 )

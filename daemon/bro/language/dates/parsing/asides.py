@@ -6,7 +6,7 @@ a reminder, but not in "tell Ana that it is not Friday".
 
 from collections.abc import Sequence
 
-from bro.language.dates.parsing.phrases import opens
+from bro.language.dates.parsing.phrases import Phrase, opens
 from bro.language.dates.parsing.runs import Run
 from bro.language.dates.parsing.words import Words
 
@@ -28,6 +28,15 @@ def is_of_the_subject(words: Words, run: Run, runs: Sequence[Run]) -> bool:
             is_needless = not others or (names_a_day and not repeats)
             return is_needless and not opens(words, run.start)
     return False
+
+
+def told_denial(words: Words, run: Run) -> Phrase | None:
+    """The denial that opens this run, if the subject may say it: "tell Ana I can't do Monday"."""
+    first = run.phrases[0]
+    if first.symbol != "denial":
+        return None
+    is_a_sentence = words.holds("unable", first.start, first.end)
+    return first if is_a_sentence or not opens(words, first.start) else None
 
 
 def may_be_of_the_subject(words: Words, run: Run) -> bool:

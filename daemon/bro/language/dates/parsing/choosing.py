@@ -189,15 +189,19 @@ class Choice:
             return False
         if theirs.period and theirs.hour is None and not theirs.is_dated:
             return ours.is_24h or ours.period is not None or bool(ours.seconds)
-        is_a_new_clause = words.follows(
-            words.back(run.start, "filler", "and", "or"), *_CLAUSE_SIGNS
-        )
-        is_an_alternative = words.follows(run.start, "and", "or")
-        is_rival = (is_a_new_clause or is_an_alternative) and theirs.hour is not None
+        is_complete = _is_whole(ours) and not (ours.repeats and _needs_a_day(ours))
+        return is_complete and not self._may_replace_the_time(run)
+
+    def _may_replace_the_time(self, run: Run) -> bool:
+        """As an hour that opens a clause may, or a day that closes the text: "…, but Friday"."""
+        words, theirs = self._words, run.mention
+        opening = words.back(run.start, "filler", "and", "or")
+        opens_a_clause = words.follows(opening, *_CLAUSE_SIGNS)
+        if theirs.hour is not None and (opens_a_clause or words.follows(run.start, "and", "or")):
+            return True
         is_last = words.past_all(run.end, "filler", *_CLAUSE_SIGNS) == len(words)
-        is_rival |= is_a_new_clause and is_last and theirs.names_a_day and run.is_sure
-        is_rival |= words.follows(run.start, "but") and theirs.names_a_day and is_last
-        return _is_whole(ours) and not is_rival and not (ours.repeats and _needs_a_day(ours))
+        is_set_apart = (opens_a_clause and run.is_sure) or words.follows(run.start, "but")
+        return theirs.names_a_day and is_last and is_set_apart
 
     def _may_be_the_subjects(self, run: Run, is_later: bool) -> bool:
         """It would complete the time, but it may as well tell of something else."""

@@ -21,7 +21,7 @@ def with_denials_settled(words: Words, phrases: Phrases) -> Phrases:
     settled: Phrases = {}
     denied = set()  # so that "not Thursday, Friday" holds no list of days
     for start, rivals in phrases.items():
-        kept = [each for each in rivals if _stands(words, each, phrases)]
+        kept = [each for each in rivals if _fits_its_context(words, each, phrases)]
         if kept and start not in denied:
             settled[start] = [_with_its_doubt(words, each) for each in kept]
         if any(each.symbol == "denial" for each in kept):
@@ -29,21 +29,36 @@ def with_denials_settled(words: Words, phrases: Phrases) -> Phrases:
     return settled
 
 
-def _stands(words: Words, phrase: Phrase, phrases: Phrases) -> bool:
-    start = phrase.start
-    if phrase.symbol not in ("excepted", "denial"):
-        return True
-    if words.follows(words.past(start, "not"), "not_a_denial") and words.starts(start, "not"):
-        return False
+def _fits_its_context(words: Words, phrase: Phrase, phrases: Phrases) -> bool:
     if phrase.symbol == "excepted":
-        is_plainly_one = not words.starts(start, "not", "but") or words.follows(start, "day_word")
-        return is_plainly_one or _is_in_a_series(words, phrase, phrases)
+        return _is_an_exception(words, phrase, phrases)
+    return phrase.symbol != "denial" or _is_a_denial(words, phrase, phrases)
+
+
+def _is_an_exception(words: Words, phrase: Phrase, phrases: Phrases) -> bool:
+    """ "Except Sunday" and "any day but Sunday" always are. "Not Sunday" needs a series."""
+    if _denies_nothing(words, phrase):
+        return False
+    if not words.starts(phrase.start, "not", "but") or words.follows(phrase.start, "day_word"):
+        return True
+    return _is_in_a_series(words, phrase, phrases)
+
+
+def _is_a_denial(words: Words, phrase: Phrase, phrases: Phrases) -> bool:
+    start = phrase.start
     if not words.starts(start, "not"):
         return _ends_its_clause(words, phrase, phrases)
     if words.past(start, "correction") == words.past(start, "not"):
         return _is_replaced(words, phrase, phrases)  # the Spanish "no" also corrects
     exceptions = (each for each in phrases[start] if each.symbol == "excepted")
-    return not any(_stands(words, each, phrases) for each in exceptions)
+    is_an_exception = any(_is_an_exception(words, each, phrases) for each in exceptions)
+    return not (is_an_exception or _denies_nothing(words, phrase))
+
+
+def _denies_nothing(words: Words, phrase: Phrase) -> bool:
+    """As the "not" of "why not tomorrow" does."""
+    end = words.past(phrase.start, "not")
+    return end > phrase.start and words.follows(end, "not_a_denial")
 
 
 def _is_in_a_series(words: Words, exception: Phrase, phrases: Phrases) -> bool:

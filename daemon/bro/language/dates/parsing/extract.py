@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import dropwhile
 from typing import Literal
 
 from bro.language.dates.mention import WEEK, Length, Mention
+from bro.language.dates.parsing.asides import told_denial
 from bro.language.dates.parsing.choosing import Choice
 from bro.language.dates.parsing.doubts import Doubts
 from bro.language.dates.parsing.languages import Parse, parse
@@ -97,6 +99,10 @@ def opens_with_unknown_words(text: str, lang: str | None = None) -> str:
 def _settled(words: Words, mention: Mention, used: Sequence[Run]) -> Mention:
     """With what only the whole text can tell."""
     mention = mention.in_place_of_the_denied()
+    told = [each for run in used if (each := told_denial(words, run))]
+    if told and mention.repeats and not mention.unread:  # it may leave no day out
+        unread = words.source(told[0].start, told[0].end)
+        mention = replace(mention, unread=unread, rival=replace(mention, denied=()))
     offset = mention.offset
     if offset and offset.roughly > 0 and not mention.is_dated and not mention.repeats:
         is_later = any(_counts_from_now(words, run) for run in used)
@@ -139,7 +145,7 @@ def _subject(words: Words, used: Sequence[Run], within: str | None) -> str:
     start = max(0, text.find(within)) if within else 0
     end = start + len(within) if within and within in text else len(text)
     pieces, reached = [], 0
-    for run in used:
+    for run in _without_told_denials(words, used):
         first = run.start
         if reached > 0 and (start_of_it := correction_before(words, first)) is not None:
             first = start_of_it
@@ -151,6 +157,18 @@ def _subject(words: Words, used: Sequence[Run], within: str | None) -> str:
         reached = run.end
     pieces.append(text[start:end])
     return " ".join(filter(None, map(_trimmed, pieces)))
+
+
+def _without_told_denials(words: Words, used: Sequence[Run]) -> list[Run]:
+    """These stay in the subject, which might say the opposite without them."""
+    runs = []
+    for run in used:
+        phrases = run.phrases
+        if told_denial(words, run):
+            phrases = tuple(dropwhile(lambda each: each.symbol == "denial", phrases))
+        if phrases:
+            runs.append(replace(run, phrases=phrases))
+    return runs
 
 
 def _trimmed(piece: str) -> str:
