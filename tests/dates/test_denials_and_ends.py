@@ -52,6 +52,7 @@ ASKED = {
     "| en every day at 8am for the rest of the summer",
     "included": "en daily 8am until Friday (Friday included)"
     "| fr chaque jour à 8h jusqu'à vendredi, jeudi exclu",
+    "weekend": "fr 7h05 du lundi au vendredi, pas la fin de semaine",
     "rhythm": "es a las 20 enviar el informe diario",
 }
 

@@ -46,6 +46,8 @@ def _is_an_exception(words: Words, phrase: Phrase, phrases: Phrases) -> bool:
 
 def _is_a_denial(words: Words, phrase: Phrase, phrases: Phrases) -> bool:
     start = phrase.start
+    if words.holds("side", start, phrase.end):
+        return False  # "pas la fin de semaine" denies more than one day, and in Quebec not Friday
     if not words.starts(start, "not"):
         return _ends_its_clause(words, phrase, phrases)
     if words.past(start, "correction") == words.past(start, "not"):
