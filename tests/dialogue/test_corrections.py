@@ -172,3 +172,45 @@ async def test_giving_up_on_another_thing_spares_the_last(local):
 async def test_a_code_with_letters_is_corrected_as_a_number_is(local):
     await say_all(local, "the car is in bay C14", "sorry, C41")
     assert await notes(local) == ["the car is in bay C41"]
+
+
+@pytest.mark.parametrize(
+    ("lang", "sentence"), [("en", "move the first to 5pm"), ("fr", "décale le premier à 17h")]
+)
+async def test_an_ordinal_that_looks_like_a_day_picks_a_reminder(local_with, lang, sentence):
+    local = await local_with(owner={"lang": lang})
+    await say_all(local, "#remind tomorrow 9am vet", "#remind tomorrow 11am rent", sentence)
+    assert [await hour_of(local, each) for each in ("vet", "rent")] == ["17:00", "11:00"]
+
+
+@pytest.mark.parametrize(
+    ("lang", "again"), [("fr", "et encore à 20h"), ("es", "y otra vez a las 20")]
+)
+async def test_again_is_not_what_to_be_reminded_of(local_with, lang, again):
+    local = await local_with(owner={"lang": lang})
+    reply = await say_all(local, FERNS, again)
+    assert "20:00" in reply and "water the ferns" in reply
+
+
+@pytest.mark.parametrize(
+    ("lang", "sentence"),
+    [
+        ("en", "remind me at 6pm instead, I have a meeting"),
+        ("fr", "rappelle-moi plutôt à 18h, j'ai encore une réunion"),
+        ("es", "recuérdame mejor a las 18, tengo una reunión"),
+    ],
+)
+async def test_the_reason_for_a_new_time_is_no_new_reminder(local_with, lang, sentence):
+    local = await local_with(owner={"lang": lang})
+    await say_all(local, FERNS, sentence)
+    assert list(await reminders(local)) == ["water the ferns"]
+    assert await hour_of(local, "water the ferns") == "18:00"
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    ["remind me at 6pm, I have a meeting", "remind me at 6pm to walk instead, I have a meeting"],
+)
+async def test_any_other_request_with_a_reason_is_one(local, sentence):
+    await say_all(local, FERNS, sentence)
+    assert len(await reminders(local)) == 2 and await hour_of(local, "water the ferns") == "16:00"

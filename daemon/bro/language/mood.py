@@ -80,8 +80,13 @@ def gives_up(text: str) -> bool:
     found = re.match(rf"(?:(?:{opening})\W+){{0,3}}{expression('withdrawing')}\b", fold(text))
     if found is None:
         return False
-    rest = words(found.string[found.end() :])
-    return not rest or rest[0] in listed("reasons")
+    rest = found.string[found.end() :]
+    return not words(rest) or is_a_reason(rest)
+
+
+def is_a_reason(text: str) -> bool:
+    """Whether `text` opens as an explanation does, with a word such as "I" or "we"."""
+    return not listed("reasons").isdisjoint(words(text)[:1])
 
 
 def is_content(text: str) -> bool:

@@ -218,7 +218,7 @@ class _Search:
         among = shown or self._things
         if among and not listed("last").isdisjoint(said):
             return Reference([among[-1]])
-        ranks = [ordinals()[word] for word in said if word in ordinals()]
+        ranks = self._ranks()
         if ranks and len(shown) == 1:  # "the first one" is then not the one just made
             among = sorted(self._ctx.things(kinds=[shown[0].kind]), key=lambda each: each.number)
             if len(among) > _FEW_ENOUGH_TO_COUNT:
@@ -228,6 +228,15 @@ class _Search:
         if shown and takes_all:
             return Reference(shown)
         return self._one_of(among)
+
+    def _ranks(self) -> list[int]:
+        """In "move the first to 5pm", what looks like a day is no part of the change."""
+        text, lang = self._timeless, self._ctx.lang
+        if self._sentence.intent == Intent.CHANGE:
+            change = dates.change(self._sentence, lang)
+            if change and not (change.to.is_dated or change.to.repeats or change.old):
+                text = self._sentence
+        return [ordinals()[word] for word in words(text) if word in ordinals()]
 
     def _found(self, frame: Frame) -> list[Thing]:
         return [thing for topic in frame.things if (thing := self._find(topic))]

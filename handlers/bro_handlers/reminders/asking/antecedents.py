@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 
-from bro.api import Context, Thing, dates, matching
+from bro.api import Context, Thing, dates, matching, mood
 from bro.clock import HOUR
 from bro.text import excerpt, words
 from bro_handlers.reminders import store
@@ -31,6 +31,17 @@ def corrected(ctx: Context, text: str, draft: Draft) -> int | None:
     is_a_correction = subjects.says(ctx, "corrections", text) or draft.when.insists
     is_moved = has_just_rung or is_a_correction or (was_just_set and draft.lacks_its_event)
     return last.id if is_moved else None
+
+
+def less_its_reason(ctx: Context, text: str) -> str | None:
+    """The first half of "remind me at six instead, I have a meeting", just after a reminder."""
+    order, *reasons = mood.clauses(text)
+    if len(reasons) != 1 or not subjects.says(ctx, "replacing", order):
+        return None
+    if not mood.is_a_reason(reasons[0]) or dates.spans(reasons[0], ctx.lang):
+        return None
+    draft = Draft.of_a_sentence(ctx, order, "", ctx.said_at().timestamp())
+    return None if corrected(ctx, order, draft) is None else order
 
 
 def implied(ctx: Context, text: str, draft: Draft) -> list[str]:
