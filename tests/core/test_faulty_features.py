@@ -330,3 +330,26 @@ async def test_a_feature_that_calls_exit_stops_only_itself(local_with, package):
     for tag in ("#boom", "#fizzle"):
         assert "probe (SystemExit)" in await local.say(tag)
     assert "Saved" in await local.say("#rec still here")
+
+
+def test_an_annotation_that_no_form_can_read_is_named(load, package):
+    feature = Feature("probe", package)
+
+    @feature.command("chill", "{degrees}")
+    def chill(ctx, degrees: float): ...
+
+    assert "the parameter degrees of chill must be annotated" in load(feature).skipped["probe"]
+
+
+async def test_an_answer_of_the_wrong_type_is_its_features_fault(local_with, package):
+    feature = Feature("probe", package, migrations=[TABLE])
+    feature.command("rows")(lambda ctx: [ctx.db.insert("effects", text="half")])
+    local = await local_with(features=[feature])
+    assert "broke in probe (TypeError)" in await local.say("#rows")
+    assert local.db.column("SELECT text FROM effects") == []
+
+
+async def test_the_clock_advances_past_the_timer_of_an_absent_feature(local):
+    local.db.insert("timers", name="gone.ring", key="", at=local.clock() + 1, payload="null")
+    await local.advance(60)
+    assert local.db.column("SELECT name FROM timers WHERE name LIKE 'gone.%'") == ["gone.ring"]

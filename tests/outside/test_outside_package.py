@@ -90,6 +90,21 @@ async def test_the_pages_second_feature_does_what_it_says(local_with, tmp_path, 
         assert (await local.dm(message)).text == reply, message
 
 
+async def test_the_pages_subcommand_lists_the_loans(home, phone, tmp_path):
+    write_the_pages_files(tmp_path)
+    (metadata := tmp_path / "bro_loans-1.0.dist-info").mkdir()
+    (metadata / "METADATA").write_text("Name: bro-loans\nVersion: 1.0\n")
+    (metadata / "entry_points.txt").write_text(
+        "[bro.features]\nloans = bro_loans.feature:feature\n"
+        "[bro.commands]\nloans = bro_loans.cli:loans\n"
+    )
+    home.set_up(phone).env["PYTHONPATH"] = str(tmp_path)
+    await home.bro("say", "#lend a ladder to Sam")
+    assert (await home.bro("loans", "--json")).json == ["a ladder"]
+    status = (await home.bro("say", "#status")).out
+    assert "Loans: 1" in status and "⚠ loans" not in status
+
+
 def test_without_pytest_asyncio_other_tests_run_and_bro_is_not_imported(tmp_path):
     (tmp_path / "pytest_asyncio.py").write_text("raise ModuleNotFoundError('pytest_asyncio')")
     (tmp_path / "test_plain.py").write_text(

@@ -67,7 +67,11 @@ class Command(Declared):
     @cached_property
     def arguments(self) -> list[Argument]:
         """Keyword-only parameters are left out: only a `Preview` can set them."""
-        return [_argument(each) for each in self.inputs if each.kind is each.POSITIONAL_OR_KEYWORD]
+        return [
+            _argument(self.name, each)
+            for each in self.inputs
+            if each.kind is each.POSITIONAL_OR_KEYWORD
+        ]
 
     @property
     def needs_arguments(self) -> bool:
@@ -91,11 +95,14 @@ class Call:
     arguments: dict[str, Json]
 
 
-def _argument(parameter: inspect.Parameter) -> Argument:
+def _argument(command: str, parameter: inspect.Parameter) -> Argument:
     annotation = parameter.annotation
     required = parameter.default is parameter.empty
     if type(None) in get_args(annotation):
         annotation = get_args(annotation)[0]
     if get_origin(annotation) is Literal:
         return Argument(parameter.name, Kind.CHOICE, required, get_args(annotation))
+    if annotation not in _KINDS:
+        kinds = "str, Word, Address, int or a Literal"
+        raise TypeError(f"the parameter {parameter.name} of {command} must be annotated {kinds}")
     return Argument(parameter.name, _KINDS[annotation], required)

@@ -6,7 +6,7 @@ from functools import partial
 
 from bro.catalog import MistakenSentence
 from bro.errors import FEATURE_FAULTS, BroError, StorageError
-from bro.features.answers import Answer, Reply
+from bro.features.answers import Answer, Deferred, Reply
 from bro.features.context import Context
 from bro.features.work import Moment
 from bro.language.markers import marked
@@ -19,11 +19,18 @@ def attempt(ctx: Context, handler: Callable[[], Answer]) -> Answer:
     """The handler's answer or, if it fails, an apology."""
     try:
         with ctx.db.transaction():
-            return handler()
+            return _checked(handler())
     except StorageError:
         raise  # the message stays queued until the disk is mended
     except FEATURE_FAULTS as error:  # one broken handler must not stop its neighbours
         return apology(ctx, error)
+
+
+def _checked(answer: Answer) -> Answer:
+    """Here, or the core would be blamed for it later."""
+    if answer and not isinstance(answer, (str, Reply, Deferred)):
+        raise TypeError(f"a {type(answer).__name__} is no answer")
+    return answer
 
 
 def attempt_quietly(ctx: Context, work: Callable[[], object]) -> Reply | None:

@@ -119,8 +119,8 @@ class Local:
         end = self.clock() + seconds
         while True:
             self.owner.timers.follow_the_clock()
-            due = self.db.value("SELECT min(at) FROM timers WHERE held = 0 AND at <= ?", end)
-            if due is None:
+            due = self.owner.timers.next_due()
+            if due is None or due > end:
                 break
             self.clock.now = max(self.clock(), due)
             self.owner.timers.fire_next()
