@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Literal
 from bro.errors import Cause, InputError
 from bro.files import read_text
 from bro.jsonio import Json
-from bro.text import words
+from bro.text import decode, words
 
 _TRAITS = tomllib.loads(Path(__file__).with_name("languages.toml").read_text("utf-8"))
 
@@ -88,7 +88,7 @@ class Catalog:
     def examples(self, lang: str) -> str:
         """The file of example sentences in `lang`, empty if there is none."""
         path = self._folder / f"{lang}.txt"
-        return path.read_text("utf-8-sig") if path.exists() else ""
+        return decode(path.read_bytes()) if path.exists() else ""
 
     @property
     def _folder(self) -> Path:
@@ -135,7 +135,8 @@ def _read(path: Path) -> Json:
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        problem = str(error).replace("end of document", f"line {len(text.splitlines())}, the last")
+        last = f"at line {len(text.splitlines())}, the last"
+        problem = str(error).replace("at end of document", last)
         raise InputError(f"{path.parent.name}/{path.name}: {problem}") from None
 
 

@@ -353,3 +353,10 @@ async def test_the_clock_advances_past_the_timer_of_an_absent_feature(local):
     local.db.insert("timers", name="gone.ring", key="", at=local.clock() + 1, payload="null")
     await local.advance(60)
     assert local.db.column("SELECT name FROM timers WHERE name LIKE 'gone.%'") == ["gone.ring"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_examples_read_alike_however_they_are_saved(package, tmp_path, encoding):
+    feature = with_a_command(package, tmp_path, {"en.txt": ""})
+    (tmp_path / "sentences/en.txt").write_bytes("[zap]\r\nzap the café\r\n".encode(encoding))
+    assert full_registry([feature]).examples()["zap"] == ["zap the café"]
