@@ -8,6 +8,7 @@ import logging
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from bro.chat.ages import BY_THE_CLOCK, Ages
 from bro.chat.holding import Holding
@@ -192,35 +193,36 @@ class Intake(Feed):
     def _request(self, ctx: Context, message: Message, received_at: float) -> Request | Ignored:
         event, secret = message.event, self._profile.identity.keys.secret
         message, reply_to = unquoted(message, self._is_of_the_chat)
-        request = Request(
-            event.id,
-            Origin.PHONE,
-            "",
-            event.created_at,
-            received_at,
-            self.name,
-            message.form,
-            reply_to,
+        request = partial(
+            Request,
+            id=event.id,
+            origin=Origin.PHONE,
+            text="",
+            created_at=event.created_at,
+            received_at=received_at,
+            chat=self.name,
+            form=message.form,
+            reply_to=reply_to,
         )
         if event.kind == nip17.DELETION:
-            return replace(request, kind=event.kind) if reply_to else Ignored.NOT_CHAT
+            return request(kind=event.kind) if reply_to else Ignored.NOT_CHAT
         if event.kind == nip17.REACTION:
             if self._sent.topic_of(reply_to) is None:
                 return Ignored.NOT_CHAT
-            return replace(request, kind=event.kind, text=message.text[:_LONGEST_REACTION])
+            return request(kind=event.kind, text=message.text[:_LONGEST_REACTION])
         if event.kind == nip17.FILE:
             tags = file_tags(message, secret, ctx.settings.dm.prefix)
             if isinstance(tags, Ignored):
                 return tags
-            return replace(request, kind=event.kind, text=message.text, tags=tags)
+            return request(kind=event.kind, text=message.text, tags=tags)
         is_answer = ctx.prompts.replied_question(reply_to, Origin.PHONE) is not None
         text = typed_text(message, secret, ctx.settings.dm.prefix, answers_question=is_answer)
         if isinstance(text, Ignored):
             return text
         if len(text) > ctx.settings.limits.message_characters:
-            return replace(request, oversize=len(text))
+            return request(oversize=len(text))
         described = [list(tag) for tag in event.tags if tag[:1] == ("imeta",)]
-        return replace(request, text=text, tags=described)
+        return request(text=text, tags=described)
 
     def _call_file_hooks(self, ctx: Context, message: Message) -> None:
         event = message.event

@@ -25,6 +25,7 @@ from bro.store.sent import Sent, Topic
 # strfry takes events of 65,536 bytes, which is about 28 KB of text once it has been encrypted twice
 # for NIP-17.
 _PART_BYTES = 26_000
+_SURELY_FITS = _PART_BYTES // 8  # JSON spells no character in more than six bytes
 # Nobody can page past a full page within one second, so a burst of replies is dated a little ahead
 # instead.
 _MESSAGES_PER_SECOND = 200
@@ -36,7 +37,7 @@ def split(text: str) -> Iterator[str]:
     Each keeps the marker.
     """
     marker = text[0]
-    while _size(text) > _PART_BYTES:
+    while len(text) > _SURELY_FITS and _size(text) > _PART_BYTES:
         end = min(len(text), _PART_BYTES)
         while (size := _size(text[:end])) > _PART_BYTES:
             end = end * _PART_BYTES // size

@@ -96,16 +96,18 @@ class Courier:
         self._retries: dict[Priority, list[tuple[float, int]]] = {each: [] for each in Priority}
         self._failures: Counter[int] = Counter()
         self._window = asyncio.Semaphore(_IN_FLIGHT)
+        self._turn = asyncio.Lock()
 
     async def run(self) -> None:
         async with asyncio.TaskGroup() as carriers:
             carriers.create_task(self._carry(carriers))
 
     async def _carry(self, carriers: asyncio.TaskGroup) -> None:
-        """One parcel. It leaves before the next carrier starts to look for another."""
+        """One parcel. The next carrier stands by, and looks for another once this one has left."""
         async with self._window:
-            parcel = await self._wait_for_parcel()
-            carriers.create_task(self._carry(carriers))
+            async with self._turn:
+                carriers.create_task(self._carry(carriers))
+                parcel = await self._wait_for_parcel()
             await self._deliver(parcel)
 
     async def _wait_for_parcel(self) -> Parcel:

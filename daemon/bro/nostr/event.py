@@ -4,6 +4,8 @@ import hashlib
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
+from typing import TypeGuard
 
 from bro.jsonio import Json, dump_json
 from bro.nostr.keys import Keys, verify
@@ -11,6 +13,7 @@ from bro.nostr.keys import Keys, verify
 Tags = Iterable[Sequence[str]]
 Filter = dict[str, Json]
 
+_REQUIRED = ("pubkey", "created_at", "kind", "tags", "content")
 _KEY_OR_ID = re.compile("[0-9a-f]{64}")
 _SIGNATURE = re.compile("[0-9a-f]{128}")
 _LAST_DATE = 2**37  # the year 6325, which every date library can still print
@@ -52,19 +55,21 @@ class Event:
         Raises:
             Unreadable: It is not shaped as an event.
         """
-        match value:
-            case {
-                "pubkey": str(key),
-                "created_at": int(at),
-                "kind": int(kind),
-                "tags": list(tags),
-                "content": str(text),
-            }:
-                claimed_id, signature = value.get("id") or "", value.get("sig") or ""
-                has_valid_head = _KEY_OR_ID.fullmatch(key) and 0 <= at < _LAST_DATE
-                has_valid_proof = _is_ascii(claimed_id) and _is_ascii(signature)
-                if has_valid_head and has_valid_proof and all(map(_is_tag, tags)):
-                    return cls(key, at, kind, tuple(map(tuple, tags)), text, claimed_id, signature)
+        fields = value if isinstance(value, dict) else {}
+        key, at, kind, tags, text = map(fields.get, _REQUIRED)
+        claimed_id, signature = fields.get("id") or "", fields.get("sig") or ""
+        if (
+            isinstance(key, str)
+            and _KEY_OR_ID.fullmatch(key)
+            and isinstance(at, int)
+            and 0 <= at < _LAST_DATE
+            and isinstance(kind, int)
+            and _are_tags(tags)
+            and isinstance(text, str)
+            and _is_ascii(claimed_id)
+            and _is_ascii(signature)
+        ):
+            return cls(key, at, kind, tuple(map(tuple, tags)), text, claimed_id, signature)
         raise Unreadable("not a Nostr event")
 
     def to_json(self) -> str:
@@ -120,5 +125,7 @@ def _is_ascii(value: Json) -> bool:
     return isinstance(value, str) and value.isascii()
 
 
-def _is_tag(value: Json) -> bool:
-    return isinstance(value, list) and all(isinstance(part, str) for part in value)
+def _are_tags(value: Json) -> TypeGuard[list[list[str]]]:
+    if not isinstance(value, list) or not set(map(type, value)) <= {list}:
+        return False
+    return set(map(type, chain.from_iterable(value))) <= {str}

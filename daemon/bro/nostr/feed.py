@@ -4,6 +4,7 @@ import asyncio
 import logging
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Sequence
+from itertools import chain
 
 from bro.clock import HOUR, MINUTE, Clock, ClockWatch, woken
 from bro.errors import StorageError
@@ -178,5 +179,6 @@ class Follower:
 
 def _size(event: Event) -> int:
     """Roughly what it takes in memory."""
-    tags = sum(_TAG_OVERHEAD + len(part) for tag in event.tags for part in ("", *tag))
+    parts = list(chain.from_iterable(event.tags))
+    tags = _TAG_OVERHEAD * (len(event.tags) + len(parts)) + sum(map(len, parts))
     return _EVENT_OVERHEAD + len(event.content) + len(event.id) + len(event.sig) + tags

@@ -6,6 +6,7 @@ and the reference `bech32` package spells. Both curves are libsecp256k1.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from importlib.util import find_spec
 from typing import Protocol
 
@@ -51,13 +52,15 @@ class Coincurve:
         import coincurve
 
         self._library = coincurve
+        # Parsing takes a square root, and most events are the owner's.
+        self._author = lru_cache(maxsize=16)(coincurve.PublicKeyXOnly)
 
     def signer(self, secret: bytes) -> Signer:
         key = self._library.PrivateKey(secret)
         return Signer(key.public_key_xonly.format(), key.sign_schnorr)
 
     def verify(self, public: bytes, digest: bytes, signature: bytes) -> bool:
-        return bool(self._library.PublicKeyXOnly(public).verify(signature, digest))
+        return bool(self._author(public).verify(signature, digest))
 
     def point(self, public: bytes) -> ec.EllipticCurvePublicKey:
         # OpenSSL is slower to work out y.

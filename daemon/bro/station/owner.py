@@ -126,6 +126,8 @@ class Owner:
             self.backgrounds.settings_changed.set()
 
     def context(self, feature: Manifest = core, request: Request | None = None) -> Context:
+        if feature is core and request is None:
+            return self._own_context
         return Context(self._world, feature, request)
 
     def start_features(self) -> None:
@@ -286,6 +288,10 @@ class Owner:
             rivalry=self.rivalry,
             on_live=self.gestures.suspect_edit,
         )
+
+    @cached_property
+    def _own_context(self) -> Context:
+        return Context(self._world, core)
 
     @cached_property
     def _world(self) -> World:

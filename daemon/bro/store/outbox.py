@@ -99,11 +99,10 @@ class Outbox:
     def next_parcel(
         self, relay: str, routes: Collection[str], *, priority: Priority, after: int
     ) -> Parcel | None:
-        if self._fresh:
+        if self._fresh and self._fresh[0].number == after + 1:  # then there is no other
             parcel, route = self._fresh
-            is_next = parcel.number == after + 1 and parcel.priority == priority
-            if is_next and route in routes and parcel.expires_at > self._clock():
-                return parcel
+            is_wanted = parcel.priority == priority and route in routes
+            return parcel if is_wanted and parcel.expires_at > self._clock() else None
         sql = f"""SELECT * FROM outbox WHERE urgent = ? AND number > ? AND expires_at > ?
                   AND NOT parked AND route IN ({", ".join("?" * len(routes))})
                   AND NOT EXISTS (SELECT 1 FROM deliveries WHERE parcel = number AND relay = ?)
