@@ -213,12 +213,9 @@ class Reader:
     ) -> Sentence:
         slots = sparing.slots(self._embedder.wording, text[:_LONGEST_READ], ctx.lang, intent)
         sentence = Sentence(text, intent, slots, confidence, given)
-        is_a_rewording = (
-            intent == Intent.CHANGE
-            and not given
-            and not dates.spans(text[:_LONGEST_READ], ctx.lang)
-        )
-        return corrections.grounded(ctx, sentence) if is_a_rewording else sentence
+        if intent != Intent.CHANGE or given or dates.spans(text[:_LONGEST_READ], ctx.lang):
+            return sentence
+        return corrections.grounded(ctx, sentence)
 
 
 def _unwanted_reminder(ctx: Context, ban: str) -> Parse | None:
@@ -254,13 +251,10 @@ def _is_overruled(ctx: Context, parse: Parse, chances: Mapping[str, float]) -> b
     if chances[likeliest] < _OVERRULING or likeliest in parse.command.intents:
         return False
     if likeliest in _NO_REQUEST:
-        return Intent.REMIND in parse.command.intents and likeliest in (
-            Plain.QUESTION,
-            Plain.FORBID,
-        )
-    if (
-        parse.command.erases and likeliest == Intent.LIST_SHOW
-    ):  # it asks first, and shows what would go
+        sets_nothing = likeliest in (Plain.QUESTION, Plain.FORBID)
+        return sets_nothing and Intent.REMIND in parse.command.intents
+    # An erasure asks first, and shows what would go.
+    if parse.command.erases and likeliest == Intent.LIST_SHOW:
         return False
     # "Add wax to watch 1" says itself that it is about no list.
     tagged = (ctx.registry.tags.get(word, ()) for word in words(parse.sentence)[1:])

@@ -203,9 +203,8 @@ class _Search:
         names_another = self._sentence.intent in _NAMED_BY_TIME and set(shown).isdisjoint(dated)
         takes_all = matching.means_all(self._timeless)
         if dated and (self._is_kind_named or not shown or names_another):
-            is_several = (
-                self._is_kind_named or takes_all
-            ) and self._sentence.intent != Intent.CHANGE
+            may_be_several = self._sentence.intent != Intent.CHANGE
+            is_several = may_be_several and (self._is_kind_named or takes_all)
             return replace(Reference(dated) if is_several else self._one_of(dated), is_by_name=True)
         if self._is_kind_named and takes_all:
             return Reference(self._things)

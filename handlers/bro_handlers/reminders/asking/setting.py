@@ -76,11 +76,8 @@ def remind(
         raise Refusal("text_too_long", limit=keeping.LONGEST_TEXT)
     now = ctx.said_at().timestamp()
     at = asked_at or now
-    if (
-        tagged is not None
-        and asked_at is None
-        and (order := antecedents.less_its_reason(ctx, text))
-    ):
+    is_a_new_sentence = tagged is not None and asked_at is None
+    if is_a_new_sentence and (order := antecedents.less_its_reason(ctx, text)):
         text, tagged = order, ""
     if tagged is None:
         draft = Draft.of_a_tag(ctx, text, at)
