@@ -149,6 +149,15 @@ async def test_an_edit_whose_deletion_comes_just_before_makes_one_offer(local):
     assert offer.reply_to == edit.id
 
 
+@pytest.mark.parametrize(("form", "waits"), [("nip17", True), ("nip04", False)])
+async def test_a_late_message_awaits_a_deletion_only_if_it_could_be_an_edit(local, form, waits):
+    await write(local, "#rec gate 4512")
+    date = int(local.clock())
+    late = Request("late", Origin.PHONE, "#rec milk", date, date + 30, form=form)
+    local.owner.gestures.suspect_edit(late)
+    assert local.owner.gestures.awaits_other_half() is waits
+
+
 async def test_an_edit_of_a_message_that_did_nothing_just_runs(local):
     mistyped = await write(local, "#rce milk")
     date = local.clock()

@@ -20,6 +20,7 @@ from bro.features.ports import PROMPT_TOPIC, Prompt, PromptKind
 from bro.features.work import Action, Moment, Reaction
 from bro.language.sentence import Intent, Sentence
 from bro.nostr import nip17
+from bro.nostr.chat import Form
 from bro.runtime.attempts import attempt
 from bro.store.exchanges import Exchanges
 from bro.store.ledger import Ledger
@@ -157,6 +158,8 @@ class Gestures:
             has_run = any(self._exchanges.change_by(tag[1]) for tag in request.tags)
             if has_run and self._suspected is None:
                 self._new_words_until = deadline
+            return
+        if request.form != Form.NIP17:  # apps edit no other form
             return
         # A late message that is dated as one that has run may be its edit.
         date = request.created_at
