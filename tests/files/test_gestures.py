@@ -6,6 +6,7 @@ import nostr_sdk as sdk
 import pytest
 
 from bro.dialogue import gestures
+from bro.store.queue import Origin, Request
 
 
 @pytest.fixture(autouse=True)
