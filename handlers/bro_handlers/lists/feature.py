@@ -40,7 +40,7 @@ def add(ctx: Context, name: str, items: str = "") -> Answer:
         return Ask(question, argument="items", given={"name": name}, wants=Wants.TEXT)
     found = naming.find(ctx, name)
     named = found or store.create(ctx.db, excerpt(name, _LONGEST_NAME))
-    there = {tuple(words(item.text)): item for item in store.items(ctx.db, named.id)}
+    there = _by_words(ctx, named)
     new = {tuple(words(text)) or (text,): text for text in texts}
     again = [there[key] for key in new if key in there]
     added = [store.add(ctx.db, named.id, text) for key, text in new.items() if key not in there]
@@ -122,7 +122,7 @@ def move(
 ) -> Answer:
     named = naming.existing(ctx, target)
     chosen = _meant(ctx, name, items, numbers)
-    there = {tuple(words(item.text)): item for item in store.items(ctx.db, named.id)}
+    there = _by_words(ctx, named)
     arrived = [there.get(tuple(words(item.text)), item) for item in chosen]
     _remember(ctx, list({*chosen, *arrived}))
     store.remove(ctx.db, [item.id for item in chosen])
@@ -200,6 +200,11 @@ def _split(ctx: Context, items: str) -> list[str]:
     if ctx.typed:
         return [item.strip() for item in re.split(r"[;\n]|,(?!\d)", items) if item.strip()]
     return matching.split_items(items, ctx.lang)
+
+
+def _by_words(ctx: Context, named: Named) -> dict[tuple[str, ...], Item]:
+    """A list's items, by what makes two of them the same."""
+    return {tuple(words(item.text)): item for item in store.items(ctx.db, named.id)}
 
 
 def _meant(ctx: Context, name: str, items: str, numbers: Sequence[int]) -> list[Item]:

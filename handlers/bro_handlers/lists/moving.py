@@ -11,9 +11,10 @@ def read(ctx: Context, sentence: Sentence) -> dict[str, Json] | None:
 
     One other word makes it an addition, or an errand: "add milk for the night shift to work".
     """
-    if naming.listed(ctx, "moving").isdisjoint(words(sentence)):
+    said = words(sentence)
+    if naming.listed(ctx, "moving").isdisjoint(said):
         return None
-    named = [each for each in store.lists(ctx.db) if naming.is_said(ctx, each, words(sentence))]
+    named = [each for each in store.lists(ctx.db) if naming.is_said(ctx, each, said)]
     order = _without_what_is_spared(ctx, sentence, named)
     if mood.is_negated(order):
         return None
@@ -22,7 +23,8 @@ def read(ctx: Context, sentence: Sentence) -> dict[str, Json] | None:
     if terms:
         items = _exactly(ctx, terms, waiting)
     else:
-        items = [item for item in waiting if ("item", item.id) in ctx.frame.things]
+        shown = ctx.frame.things
+        items = [item for item in waiting if ("item", item.id) in shown]
     targets = [each for each in named if all(item.list != each.id for item in items)]
     if not items or len(targets) != 1:
         return None
